@@ -1,0 +1,1 @@
+"""The dbt project, a package only so that it installs with the code."""

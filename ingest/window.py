@@ -1,0 +1,36 @@
+"""One rolling-origin split, as training sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows of one period, ordered by step and then by series."""
+
+    X: np.ndarray
+    """float32, C order, one column a feature. NaN is missing; text arrives coded as numbers."""
+    y: np.ndarray
+    """float64 and finite, after any scaling and differencing."""
+    step: np.ndarray
+    """int64 place of the label's time on the axis that all series share."""
+    naive: dict[str, np.ndarray]
+    """Finite `last`, `seasonal` and `median` forecasts of y. Empty for training rows."""
+
+
+@dataclass(frozen=True)
+class Window:
+    window_id: int
+    features: tuple[str, ...]
+    train: Rows
+    val: Rows
+    test: Rows
+    head_end: int
+    """Engines that stop early learn from train[:head_end] ..."""
+    tail_start: int
+    """... and watch train[tail_start:]. Rows in between would overlap both, and are purged."""
+    explained: np.ndarray
+    """Ascending places in `test`, spread evenly over it. A place in `test` is a `row_id`."""
+    background: np.ndarray
+    """Places in `train` of the one background sample that all models of the window share."""

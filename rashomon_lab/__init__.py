@@ -1,0 +1,1 @@
+"""Which drivers of a SHAP chart survive other good models and other windows."""

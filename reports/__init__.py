@@ -1,0 +1,1 @@
+"""Marts to Altair charts and the report page."""

@@ -1,0 +1,1 @@
+"""Fit, score and explain the models of one window."""

@@ -1,0 +1,1 @@
+"""Attributions of a model's output to its features."""

@@ -1,0 +1,26 @@
+"""The settings of training and explaining. Light to import, since `--help` reads them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Method = Literal["interventional", "path_dependent", "saabas", "permutation"]
+
+
+class TrainingOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    method: tuple[Method, ...] = Field(
+        ("interventional",),
+        min_length=1,
+        description="How to explain: interventional, path_dependent, saabas or permutation.",
+    )
+    budget: int | None = Field(
+        None, gt=0, description="Seconds a fit for AutoGluon (default 300) and H2O (no limit)."
+    )
+    max_models: int = Field(20, gt=0, description="Most models in a fit of H2O or quick.")
+    preset: str = Field("best_quality", description="AutoGluon's preset.")
+    sampled_rows: int = Field(
+        200, gt=0, description="Rows that slow, sampling explainers take of the explained rows."
+    )
+    keep_models: bool = Field(False, description="Keep the engines' model files with each result.")

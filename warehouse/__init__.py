@@ -1,0 +1,1 @@
+"""The DuckDB file: its raw schema, loading, dbt and queries."""
