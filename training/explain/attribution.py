@@ -28,3 +28,8 @@ class Attribution:
 
 Explainer = Callable[[np.ndarray, np.ndarray], Attribution]
 """Takes the rows to explain and the background rows."""
+
+
+def float32_rounding(largest_sum: float, terms: int) -> float:
+    """A bound on the error of a float32 sum, whose roundings add up like a random walk."""
+    return float(2 * np.finfo(np.float32).eps * largest_sum * np.sqrt(terms + 1))

@@ -1,7 +1,8 @@
 """The one flat form that every library's trees are converted to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,15 @@ class Trees:
 
 
 Intervals = np.ndarray
-"""Ascending edges (low, high, low, high, …): a row goes left when low < x <= high for some pair."""
+"""Ascending edges (low, high, low, high, …): a row goes left when low < x <= high for some pair.
+A first edge of minus infinity includes it."""
+
+
+def from_local(sizes: Sequence[int], *, left: np.ndarray, right: np.ndarray, **rest: Any) -> Trees:
+    """Trees of these node counts, one after another, whose children count from each one's root."""
+    roots = np.cumsum(sizes) - sizes
+    shift = np.repeat(roots, sizes)
+    return Trees(roots, np.where(left < 0, -1, left + shift), right + shift, **rest)
 
 
 def add(parts: Sequence[Trees]) -> Trees:
@@ -85,3 +94,23 @@ def threshold_for(threshold: np.ndarray, *, strict: bool, rounds_x: bool) -> np.
         middle = (last.astype(np.float64) + np.nextafter(last, np.float32(np.inf))) / 2
         edge = np.where(middle.astype(np.float32) > last, np.nextafter(middle, -np.inf), middle)
     return np.where(np.isfinite(last), edge, last)
+
+
+def union(pairs: Iterable[tuple[float, float]]) -> Intervals:
+    edges: list[float] = []
+    for low, high in sorted(pair for pair in pairs if pair[0] < pair[1]):
+        if edges and low <= edges[-1]:
+            edges[-1] = max(edges[-1], high)
+        else:
+            edges += [low, high]
+    return np.array(edges, dtype=np.float64)
+
+
+def complement(edges: Intervals) -> Intervals:
+    return np.concatenate([[-np.inf], edges, [np.inf]])
+
+
+def category_edges(codes: np.ndarray) -> Intervals:
+    """The numbers whose whole part is one of these codes."""
+    start = codes.astype(np.float64)
+    return union(zip(np.nextafter(start, -np.inf), np.nextafter(start + 1, -np.inf), strict=True))

@@ -1,0 +1,44 @@
+"""Exact interventional Shapley values of the models that have them: trees and linear ones."""
+
+from typing import Any
+
+import numpy as np
+
+from rashomon_lab.training.explain.attribution import Attribution, float32_rounding
+from rashomon_lab.training.explain.convert import to_trees
+from rashomon_lab.training.explain.kernel import explain_trees
+
+PLAIN_LINEAR = {
+    "sklearn.linear_model._base",
+    "sklearn.linear_model._bayes",
+    "sklearn.linear_model._coordinate_descent",
+    "sklearn.linear_model._stochastic_gradient",
+}
+"""Homes of a `predict` that is X · coef + intercept. Generalised linear models have a link."""
+
+
+def explain_exactly(model: Any, X: np.ndarray, background: np.ndarray, cores: int) -> Attribution:
+    """Raises NotApplicable for a model that is neither a sum of trees nor linear."""
+    home = getattr(getattr(type(model), "predict", None), "__module__", None)
+    if home in PLAIN_LINEAR and model.coef_.size == X.shape[1] and not hasattr(model, "classes_"):
+        in_float32 = model.coef_.dtype == np.float32
+        intercept = np.asarray(model.intercept_).item()
+        return explain_linear(model.coef_.ravel(), intercept, X, background, in_float32)
+    return explain_trees(to_trees(model), X, background, cores)
+
+
+def explain_linear(
+    coefficients: np.ndarray,
+    intercept: float,
+    X: np.ndarray,
+    background: np.ndarray,
+    is_float32: bool = False,
+) -> Attribution:
+    centre = background.mean(axis=0, dtype=np.float64)
+    largest_sum = abs(intercept) + np.abs(X * coefficients).sum(axis=1).max()
+    return Attribution(
+        values=(X - centre) * coefficients,
+        base_value=float(intercept + centre @ coefficients),
+        is_exact=True,
+        rounding=float32_rounding(largest_sum, len(coefficients)) if is_float32 else 0.0,
+    )
