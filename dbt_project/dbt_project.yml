@@ -1,0 +1,38 @@
+name: rashomon
+profile: rashomon
+
+model-paths: [staging, intermediate, marts]
+macro-paths: [macros]
+test-paths: [tests]
+
+flags:
+  send_anonymous_usage_stats: false
+
+# Every var is a threshold, and marts.thresholds lists those in force. Describe each in
+# macros/threshold_descriptions.sql.
+vars:
+  headline_eps: 0.05
+  additivity_tolerance: 0.0001
+  importance_ratio_limit: 10
+  top_fraction: 0.3
+  time_blocks: 10
+  strong_correlation: 0.8
+  twin_rows: 500
+  twins_kept: 5
+
+models:
+  rashomon:
+    staging:
+      +schema: staging
+      +materialized: ephemeral
+    intermediate:
+      +schema: intermediate
+      +materialized: table
+    marts:
+      +schema: marts
+      +materialized: table
+      +contract:
+        enforced: true
+      +persist_docs:
+        relation: true
+        columns: true

@@ -1,0 +1,4 @@
+{# dbt would prefix the target's schema, giving main_marts. #}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {{ custom_schema_name or target.schema }}
+{%- endmacro %}
