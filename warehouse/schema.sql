@@ -147,3 +147,10 @@ create table raw.importances (
     feature_id integer not null,
     value double not null
 );
+
+-- One row, about the file itself.
+create table raw.meta (
+    format_version integer not null,
+    marts varchar not null, -- 'stale', 'building' (or left half built) or 'fresh'
+    dbt_models varchar [] not null -- the models that one dbt invocation must build to reach 'fresh'
+);
