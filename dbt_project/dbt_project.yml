@@ -8,6 +8,9 @@ test-paths: [tests]
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: "{{ mark_marts_building() }}"
+on-run-end: "{{ mark_marts_fresh(results) }}"
+
 # Every var is a threshold, and marts.thresholds lists those in force. Describe each in
 # macros/threshold_descriptions.sql.
 vars:

@@ -83,8 +83,13 @@ def creating(path: Path) -> Iterator[Path]:
 
 def mark_stale(connection: DuckDBPyConnection) -> None:
     """Record which models are ours too, so that dbt's hooks can tell them from a user's."""
-    models = sorted(file.stem for file in (PROJECT / "models").rglob("*.sql"))
+    models = sorted(file.stem for file in _model_files())
     connection.execute("update raw.meta set marts = 'stale', dbt_models = ?", [models])
+
+
+def _model_files() -> Iterator[Path]:
+    for layer in ("staging", "intermediate", "marts"):
+        yield from (PROJECT / layer).rglob("*.sql")
 
 
 def require_fresh(connection: DuckDBPyConnection, path: Path) -> None:

@@ -83,6 +83,7 @@ def _held(path: Path, work_dir: Path) -> Iterator["DuckDBPyConnection"]:
 
         work_dir.mkdir(parents=True, exist_ok=True)
         spill_to(connection, work_dir / "spill")
+        connection.execute("set preserve_insertion_order = false")
         try:
             yield connection
         finally:

@@ -10,6 +10,7 @@ PROJECT_FILE = """
 name: small
 profile: small
 flags: {send_anonymous_usage_stats: false}
+model-paths: [marts]
 models: {+materialized: table}
 on-run-start: "{{ mark_marts_building() }}"
 on-run-end: "{{ mark_marts_fresh(results) }}"
@@ -29,8 +30,8 @@ def small_project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     files = {
         "dbt_project.yml": PROJECT_FILE,
-        "models/total.sql": "select sum(value) as total from raw.shap_values",
-        "models/root.sql": "select total::utinyint as root from {{ ref('total') }}",
+        "marts/total.sql": "select sum(value) as total from raw.shap_values",
+        "marts/root.sql": "select total::utinyint as root from {{ ref('total') }}",
         "tests/lucky.sql": "{{ config(tags='guard') }} from {{ ref('total') }} where total = 13",
         "tests/always_fails.sql": "from {{ ref('root') }}",
     }

@@ -79,7 +79,7 @@ def test_only_a_whole_build_makes_the_marts_fresh(path, work):
 def test_a_users_own_models_do_not_count_either_way(path, work, tmp_path):
     copy = tmp_path / "copy"
     copy_project(copy)
-    (copy / "models" / "mine.sql").write_text("select 1 as one")
+    (copy / "marts" / "mine.sql").write_text("select 1 as one")
     mine = ["run", "--project-dir", str(copy), "--select", "mine"]
     assert (passthrough(path, work, mine), state(path)) == (0, "stale")
     refresh(path, work)
@@ -92,8 +92,8 @@ def test_a_killed_build_leaves_the_marts_unfit(path, work, tmp_path):
     refresh(path, work)
     copy = tmp_path / "copy"
     copy_project(copy)
-    (copy / "models" / "root.sql").unlink()
-    (copy / "models" / "root.py").write_text(
+    (copy / "marts" / "root.sql").unlink()
+    (copy / "marts" / "root.py").write_text(
         "def model(dbt, session):\n    import os\n    dbt.ref('total')\n    return os._exit(9)"
     )
     script = """import pathlib, sys
