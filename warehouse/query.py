@@ -21,7 +21,7 @@ _QUERY = re.compile(r"(\s|\(|--.*\n)*(pivot|with|select|from)\b", re.IGNORECASE)
 
 @contextmanager
 def connect(path: Path, need_marts: bool = True) -> Iterator[DuckDBPyConnection]:
-    """A read-only connection, which reaches no other file."""
+    """A read-only connection for our own SQL. A user's goes through `cursor` or `query`."""
     with reading(path) as connection:
         if need_marts:
             require_fresh(connection, path)
@@ -30,11 +30,17 @@ def connect(path: Path, need_marts: bool = True) -> Iterator[DuckDBPyConnection]
 
 
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
-    """Run a user's SQL, with `?` for each parameter."""
+    with cursor(path, sql, parameters) as result:
+        return result.df()
+
+
+@contextmanager
+def cursor(path: Path, sql: str, parameters: Sequence[Any] = ()) -> Iterator[DuckDBPyConnection]:
+    """Run a user's SQL, with `?` for each parameter, and yield the result to fetch from."""
     with connect(path) as connection:
         try:
             _require_reading(connection, sql)
-            return connection.execute(sql, parameters).df()
+            yield connection.execute(sql, parameters)
         except duckdb.OutOfMemoryException as error:
             raise WarehouseError(first_line(error)) from None
         except duckdb.Error as error:
