@@ -12,7 +12,7 @@ on-run-start: "{{ mark_marts_building() }}"
 on-run-end: "{{ mark_marts_fresh(results) }}"
 
 # Every var is a threshold, and marts.thresholds lists those in force. Describe each in
-# macros/threshold_descriptions.sql.
+# marts/thresholds.sql.
 vars:
   headline_eps: 0.05
   additivity_tolerance: 0.0001
@@ -20,22 +20,14 @@ vars:
   top_fraction: 0.3
   time_blocks: 10
   strong_correlation: 0.8
+  correlation_rows: 1000
+  dependence_bins: 20
   twin_rows: 500
   twins_kept: 5
 
 models:
   rashomon:
-    staging:
-      +schema: staging
-      +materialized: ephemeral
-    intermediate:
-      +schema: intermediate
-      +materialized: table
-    marts:
-      +schema: marts
-      +materialized: table
-      +contract:
-        enforced: true
-      +persist_docs:
-        relation: true
-        columns: true
+    +materialized: table
+    +persist_docs:
+      relation: true
+      columns: true

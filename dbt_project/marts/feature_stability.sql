@@ -1,0 +1,29 @@
+select
+    study,
+    engine,
+    method,
+    eps,
+    feature,
+    feature_group,
+    kind,
+    importance,
+    share,
+    share_low,
+    share_high,
+    share_min,
+    share_q10,
+    share_q50,
+    share_q90,
+    share_max,
+    rank,
+    mean_rank,
+    min_rank,
+    max_rank,
+    top_k_frequency,
+    shap_cv,
+    shap_range,
+    n_models,
+    n_windows
+from {{ ref('int_feature_stability') }}
+inner join {{ source('raw', 'features') }} using (study, feature_id, feature)
+where level = 'feature'

@@ -1,0 +1,7 @@
+select
+    study,
+    feature,
+    feature_id as position,
+    feature_group,
+    kind
+from {{ source('raw', 'features') }}

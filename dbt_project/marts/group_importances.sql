@@ -1,0 +1,16 @@
+select
+    study,
+    engine,
+    seed,
+    window_id,
+    model,
+    method,
+    feature as feature_group,
+    family,
+    value,
+    share,
+    rank,
+    is_sound
+from {{ ref('int_importances') }}
+inner join {{ ref('int_explanations') }} using (explanation_id)
+where level = 'group'

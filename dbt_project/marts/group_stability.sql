@@ -1,0 +1,11 @@
+select
+    study,
+    engine,
+    method,
+    eps,
+    feature as feature_group,
+    importance, share, share_low, share_high, share_min, share_q10, share_q50, share_q90,
+    share_max, rank, mean_rank, min_rank, max_rank, top_k_frequency, shap_cv, shap_range,
+    n_models, n_windows
+from {{ ref('int_feature_stability') }}
+where level = 'group'

@@ -1,0 +1,34 @@
+{{ config(materialized="view") }}
+
+with means as (
+    select
+        study,
+        engine,
+        method,
+        eps,
+        split_by,
+        if(split_by = 'seed', cast(seed as varchar), family) as subset,
+        feature,
+        {{ ordered('avg', 'share') }} as share,
+        avg(rank) as mean_rank,
+        count(*) as n_models
+    from {{ ref('int_sound_members') }}
+    inner join {{ ref('int_importances') }} using (explanation_id)
+    cross join (values ('seed'), ('family')) as splits (split_by)
+    where level = 'feature' and (is_distinct or split_by = 'seed')
+    group by all
+)
+
+select
+    study,
+    engine,
+    method,
+    eps,
+    split_by,
+    subset,
+    feature,
+    share,
+    {{ average_rank('-mean_rank', 'study, engine, method, eps, split_by, subset') }} as rank,
+    mean_rank,
+    n_models
+from means

@@ -1,0 +1,20 @@
+{% set descriptions = {
+    'headline_eps': 'The ε that is shown first, or the nearest that a study has.',
+    'additivity_tolerance': 'How far base value + SHAP may miss a prediction, in standard deviations of the predictions.',
+    'importance_ratio_limit': 'How many times larger or smaller than the median of its fit a total importance may be.',
+    'top_fraction': 'The part of the features that counts as the top, for Jaccard and top-k frequency.',
+    'time_blocks': 'The most blocks of time that a test period is cut into, to estimate noise.',
+    'strong_correlation': 'The least absolute correlation at which two features are listed as correlated.',
+    'correlation_rows': 'The most explained rows of a study that correlations are taken on.',
+    'twin_rows': 'The most explained rows of a model that are searched for twins.',
+    'twins_kept': 'How many of the most striking twins of a model are listed.',
+    'dependence_bins': 'The most bins that a numeric feature is cut into for its dependence band.',
+} %}
+
+{% for name, description in descriptions.items() %}
+    select
+        '{{ name }}' as name,
+        cast({{ var(name) }} as double) as value,
+        '{{ description | replace("'", "''") }}' as description
+    {% if not loop.last %}union all{% endif %}
+{% endfor %}

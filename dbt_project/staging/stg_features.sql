@@ -1,0 +1,12 @@
+{{ config(materialized="ephemeral") }}
+
+select
+    study,
+    feature_id,
+    feature,
+    feature_group,
+    kind,
+    min(feature_id) over same_group as group_id,
+    count(*) over same_group as group_size
+from {{ source('raw', 'features') }}
+window same_group as (partition by study, feature_group)

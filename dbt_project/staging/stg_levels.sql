@@ -1,0 +1,19 @@
+{{ config(materialized="ephemeral") }}
+
+-- What is ranked at each level. A group goes by the id of its first feature.
+select
+    study,
+    'feature' as level,
+    feature_id,
+    feature
+from {{ ref('stg_features') }}
+
+union all
+
+select
+    study,
+    'group' as level,
+    group_id as feature_id,
+    feature_group as feature
+from {{ ref('stg_features') }}
+where feature_id = group_id

@@ -1,0 +1,6 @@
+{{ config(materialized="ephemeral") }}
+
+select distinct
+    study,
+    unnest(eps) as eps
+from {{ source('raw', 'studies') }}
