@@ -1,8 +1,9 @@
 """One rolling-origin split, as training sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,5 @@ class Window:
     """Ascending places in `test`, spread evenly over it. A place in `test` is a `row_id`."""
     background: np.ndarray
     """Places in `train` of the one background sample that all models of the window share."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """This window's rows of `windows`, `test_rows` and `feature_values`, without `study`."""
