@@ -24,6 +24,16 @@ vars:
   dependence_bins: 20
   twin_rows: 500
   twins_kept: 5
+  min_support: 0.8
+  min_members: 3
+  window_gap_errors: 1
+  gap_errors: 2
+  verdict_depth: 3
+  min_weight: 0.05
+  max_claim_depth: 50
+  min_skill: 0.02
+  min_ic_gain: 0.01
+  skill_errors: 2
 
 models:
   rashomon:

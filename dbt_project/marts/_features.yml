@@ -39,6 +39,8 @@ models:
           description: "Largest less least mean |SHAP| of a window's members."}
       - &n_models {name: n_models, data_type: bigint, description: Distinct sound members counted.}
       - &n_windows {name: n_windows, data_type: bigint, description: Windows with a sound member.}
+      - &tier {name: tier, data_type: integer,
+          description: "From 1. Each tier reliably leads the next, and within one no order is reliable."}
 
   - name: group_stability
     description: >-
@@ -72,6 +74,7 @@ models:
       - *shap_range
       - *n_models
       - *n_windows
+      - *tier
 
   - name: kind_stability
     description: >-

@@ -23,7 +23,10 @@ select
     shap_cv,
     shap_range,
     n_models,
-    n_windows
+    n_windows,
+    tier
 from {{ ref('int_feature_stability') }}
+inner join (select study, engine, method, eps, level, feature_id, tier from {{ ref('int_claims') }})
+    using (study, engine, method, eps, level, feature_id)
 inner join {{ source('raw', 'features') }} using (study, feature_id, feature)
 where level = 'feature'

@@ -6,6 +6,9 @@ select
     feature as feature_group,
     importance, share, share_low, share_high, share_min, share_q10, share_q50, share_q90,
     share_max, rank, mean_rank, min_rank, max_rank, top_k_frequency, shap_cv, shap_range,
-    n_models, n_windows
+    n_models, n_windows,
+    tier
 from {{ ref('int_feature_stability') }}
+inner join (select study, engine, method, eps, level, feature_id, tier from {{ ref('int_claims') }})
+    using (study, engine, method, eps, level, feature_id)
 where level = 'group'

@@ -9,6 +9,16 @@
     'twin_rows': 'The most explained rows of a model that are searched for twins.',
     'twins_kept': 'How many of the most striking twins of a model are listed.',
     'dependence_bins': 'The most bins that a numeric feature is cut into for its dependence band.',
+    'min_support': 'The share of the distinct members that must agree on a claim, in every window.',
+    'min_members': 'The fewest distinct sound members that a window needs for a verdict.',
+    'window_gap_errors': 'How many standard errors of row noise a lead must exceed in each window.',
+    'gap_errors': 'How many standard errors of row and training noise a lead must exceed over all windows.',
+    'verdict_depth': 'How many features must hold in order for the verdict stable.',
+    'min_weight': 'The importance, as a part of the largest, at which a feature carries weight.',
+    'max_claim_depth': 'The most features that a claim is tested for.',
+    'min_skill': 'By what part the test error must be below that of the best naive forecast.',
+    'min_ic_gain': 'By how much the test IC must be above 0 and that of the best naive forecast.',
+    'skill_errors': 'How many standard errors over blocks of time the skill must exceed.',
 } %}
 
 {% for name, description in descriptions.items() %}

@@ -1,0 +1,82 @@
+with features as (
+    select *
+    from {{ ref('int_claim_support') }}
+    inner join {{ ref('int_claim_noise') }} using (pool_id, window_id, level, feature_id)
+),
+
+correlated as (
+    select
+        correlations.study,
+        level,
+        least(if(level = 'group', a.group_id, a.feature_id), if(level = 'group', b.group_id, b.feature_id))
+            as low_id,
+        greatest(if(level = 'group', a.group_id, a.feature_id), if(level = 'group', b.group_id, b.feature_id))
+            as high_id,
+        max(abs(correlation)) as correlation
+    from {{ ref('feature_correlations') }} as correlations
+    inner join {{ ref('stg_features') }} as a on correlations.study = a.study and feature_a = a.feature
+    inner join {{ ref('stg_features') }} as b on correlations.study = b.study and feature_b = b.feature
+    cross join (values ('feature'), ('group')) as levels (level)
+    group by all
+),
+
+-- A leader must clear every feature behind the cut: a noisy one further down may be the real rival.
+windows as (
+    select
+        pool_id,
+        level,
+        a.place as leader,
+        b.place as follower,
+        least(a.feature_id, b.feature_id) as low_id,
+        greatest(a.feature_id, b.feature_id) as high_id,
+        a.share - b.share as gap,
+        len(a.terms) - 1 as degrees,
+        pow(list_distance(a.terms, b.terms), 2) * (degrees + 1) / nullif(degrees, 0) as row_variance,
+        a.training_error
+    from features as a
+    inner join features as b using (pool_id, level, window_id)
+    where a.place < b.place and a.place <= {{ var('max_claim_depth') }}
+),
+
+pairs as (
+    select
+        * exclude (gap, degrees, row_variance, training_error),
+        min(gap / greatest({{ var('window_gap_errors') }} * sqrt(row_variance), 1e-9)) as in_each_window,
+        favg(gap) as mean_gap,
+        cast(sum(degrees) as bigint) as all_degrees,
+        -- Test rows are new in each window, so their noise averages out. Training rows are not.
+        favg(row_variance) / count(*) as mean_row_variance,
+        coalesce(favg(training_error), 0) as mean_training_error
+    from windows
+    group by all
+),
+
+-- The closer two features are to copies, the less the training rows can tell who earned the credit.
+cleared as (
+    select
+        pool_id,
+        level,
+        leader,
+        follower,
+        2 * pow(mean_training_error, 2) / greatest(1 - coalesce(correlation, 0), 1e-12) as training_variance,
+        {{ standard_errors('gap_errors', 'all_degrees') }} * sqrt(mean_row_variance + training_variance)
+            as noise,
+        least(in_each_window, mean_gap / greatest(noise, 1e-9)) as gap_to_noise
+    from pairs
+    inner join (select pool_id, study from {{ ref('int_evidence') }}) using (pool_id)
+    left join correlated using (study, level, low_id, high_id)
+    where all_degrees > 0
+),
+
+cuts as (
+    select
+        pool_id,
+        level,
+        follower - 1 as place,
+        min(gap_to_noise) over (partition by pool_id, level, leader order by follower desc) as gap_to_noise
+    from cleared
+)
+
+select pool_id, level, place, round(min(gap_to_noise), 6) as gap_to_noise
+from cuts
+group by all

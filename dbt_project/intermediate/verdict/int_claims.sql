@@ -1,0 +1,63 @@
+-- A row for each place in the order. Its claim is that the features up to here lead.
+with shares as (
+    select
+        *,
+        share > 0 and share >= {{ var('min_weight') }} * max(share) over (partition by pool_id, level, window_id)
+            as carries_weight
+    from {{ ref('int_claim_support') }}
+),
+
+places as (
+    select
+        pool_id,
+        level,
+        place,
+        feature_id,
+        feature,
+        count(*) as n_windows_explained,
+        min(support) as support,
+        min(support_in_order) as support_in_order,
+        bool_or(carries_weight) as carries_weight
+    from shares
+    group by all
+),
+
+judged as (
+    select
+        study,
+        engine,
+        method,
+        eps,
+        places.* exclude (support, support_in_order, n_windows_explained),
+        if(n_windows_explained = n_windows, places.support, 0) as least_support,
+        if(n_windows_explained = n_windows, places.support_in_order, 0) as least_support_in_order,
+        gap_to_noise,
+        count(*) over (partition by pool_id, level) as n_features,
+        place < n_features and place <= {{ var('max_claim_depth') }} as is_claim,
+        case
+            when not is_claim then 'untested'
+            when obstacle = 'no_skill' then 'no_skill'
+            when obstacle is not null then 'insufficient_evidence'
+            when least_support < {{ var('min_support') }} then 'disagreement'
+            when gap_to_noise <= 1 then 'noise'
+        end as objection
+    from places
+    inner join {{ ref('int_evidence') }} using (pool_id)
+    left join {{ ref('int_claim_gaps') }} using (pool_id, level, place)
+)
+
+select
+    * exclude (least_support, least_support_in_order),
+    least_support as support,
+    least_support_in_order as support_in_order,
+    objection is null as holds,
+    bool_and(objection is null) over so_far and least_support_in_order >= {{ var('min_support') }}
+        as holds_in_order,
+    case
+        when is_claim then list(feature) over (
+            partition by pool_id, level order by place rows {{ var('max_claim_depth') }} preceding
+        )
+    end as features,
+    cast(1 + count(*) filter (objection is null) over so_far - (objection is null)::integer as integer) as tier
+from judged
+window so_far as (partition by pool_id, level order by place)

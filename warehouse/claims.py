@@ -1,0 +1,202 @@
+"""Looking up verdicts, and whether a slide's claim holds. The marts decide; this only words it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from math import floor, isclose
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from rashomon_lab.warehouse.errors import RequestError
+from rashomon_lab.warehouse.query import connect
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_METHOD = "interventional"
+
+_IN_VIEW = "study = ? and engine = ? and method = ? and eps = ?"
+
+
+@dataclass(frozen=True)
+class Claim:
+    holds: bool
+    message: str
+    """Why or why not, with a line for each engine."""
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+
+class _View(NamedTuple):
+    study: str
+    engine: str
+    method: str
+    eps: float
+
+
+def verdicts(
+    path: Path,
+    study: str | None = None,
+    engine: str | None = None,
+    method: str | None = None,
+    eps: float | None = None,
+) -> "pd.DataFrame":
+    """Rows of marts.verdicts: by default of each study and engine, at the study's headline ε."""
+    with connect(path) as connection:
+        views = _views(connection, study, engine, method, eps)
+        wanted = " or ".join([_IN_VIEW] * len(views)) or "false"
+        return connection.execute(
+            f"select * from marts.verdicts where {wanted} order by study, engine, method",
+            [key for view in views for key in view],
+        ).df()
+
+
+def check_claim(
+    path: Path,
+    top: Sequence[str],
+    ordered: bool = False,
+    study: str | None = None,
+    engine: str | None = None,
+    method: str | None = None,
+    eps: float | None = None,
+    groups: bool = False,
+) -> Claim:
+    """Do these features, or groups, lead? With no engine named, every engine must say so."""
+    with connect(path) as connection:
+        studies = _column(connection, "select study from marts.studies")
+        if not studies:
+            raise RequestError(f"{path} holds no study.")
+        if study is None and len(studies) > 1:
+            raise RequestError(f"Name a study with --study: {_listed(sorted(studies))}.")
+        views = _views(connection, study, engine, method, eps)
+        depth = _depth(connection, views[0].study, list(top), ordered, groups)
+        claims = [_check(connection, view, list(top)[:depth], ordered, groups) for view in views]
+    lines = [
+        f"{view.engine}, {view.method}, ε = {view.eps:g}: {claim.message}"
+        for view, claim in zip(views, claims, strict=True)
+    ]
+    heading = "The claim holds." if all(claims) else "The claim does not hold."
+    return Claim(all(claims), "\n".join([heading, *lines]))
+
+
+def _views(
+    connection: DuckDBPyConnection,
+    study: str | None,
+    engine: str | None,
+    method: str | None,
+    eps: float | None,
+) -> list[_View]:
+    stored = connection.execute(
+        "select study, engine, method, eps from marts.verdicts order by all"
+    )
+    views = list(map(_View._make, stored.fetchall()))
+    for key, wanted in (("study", study), ("engine", engine), ("method", method)):
+        if wanted is not None:
+            _require(key, wanted, {getattr(view, key) for view in views})
+            views = [view for view in views if getattr(view, key) == wanted]
+
+    usual = {view[:2] for view in views if view.method == DEFAULT_METHOD}
+    views = [view for view in views if view.method == DEFAULT_METHOD or view[:2] not in usual]
+
+    if eps is None:
+        headlines = connection.execute("select study, headline_eps from marts.studies").fetchall()
+        return [view for view in views if (view.study, view.eps) in headlines]
+    if not any(isclose(view.eps, eps) for view in views):
+        known = _listed(f"{each:g}" for each in sorted({view.eps for view in views}))
+        raise RequestError(
+            f"There is no ε = {eps:g}. Choose from {known}, or set it with `rashomon refresh --eps`."
+        )
+    return [view for view in views if isclose(view.eps, eps)]
+
+
+def _depth(
+    connection: DuckDBPyConnection, study: str, top: list[str], ordered: bool, groups: bool
+) -> int:
+    """The depth of the claim to look up. The order of all but the last is the order of all."""
+    noun, column = ("group", "feature_group") if groups else ("feature", "feature")
+    known = _column(
+        connection, f"select distinct {column} from marts.features where study = ?", study
+    )
+    if not top:
+        raise RequestError(f"Name one or more {noun}s, as in --top a,b,c.")
+    for name in top:
+        _require(noun, name, known)
+        if top.count(name) > 1:
+            raise RequestError(f'"{name}" is named twice.')
+    depth = min(len(top), len(known) - 1)
+    if len(top) == len(known) and not (ordered and depth):
+        raise RequestError(f"That is every {noun}, so none is left to lead over. Name fewer.")
+    deepest = _threshold(connection, "max_claim_depth")
+    if depth > deepest:
+        raise RequestError(f"Claims are tested for up to {deepest:g} {noun}s. Name fewer.")
+    return depth
+
+
+def _check(
+    connection: DuckDBPyConnection, view: _View, top: list[str], ordered: bool, groups: bool
+) -> Claim:
+    verdict_mart, claim_mart = (
+        ("group_verdicts", "group_claims") if groups else ("verdicts", "top_claims")
+    )
+    row = connection.execute(
+        f"select verdict, reason, advice, not_checked from marts.{verdict_mart} where {_IN_VIEW}",
+        view,
+    ).fetchone()
+    if row is None:
+        raise RequestError("Groups need row-level SHAP values, and this import has none.")
+    verdict, reason, advice, not_checked = row
+    if verdict in ("no_skill", "insufficient_evidence"):
+        return Claim(False, f"{reason} {advice}")
+
+    cuts = connection.execute(
+        f"""select features, objection, support, support_in_order, holds_in_order, holds
+        from marts.{claim_mart} where {_IN_VIEW} and depth <= ? order by depth""",
+        [*view, len(top)],
+    ).fetchall()
+    leaders, _, support, support_in_order, holds_in_order, holds = cuts[-1]
+    needed = f"{_threshold(connection, 'min_support'):.0%}"
+    if set(leaders) != set(top) or (ordered and leaders != top):
+        found = f"{_listed(leaders)} ({_agreeing(support_in_order if ordered else support)})"
+        return Claim(False, f"By median rank the top is {found}. {reason}")
+    if holds_in_order if ordered else holds:
+        extent = _agreeing(support_in_order if ordered else support)
+        said = f"{_listed(top)} on top{', in this order' * (ordered and len(top) > 1)}: {extent}."
+        return Claim(True, " ".join(filter(None, [said, not_checked])))
+
+    for leaders, objection, support, *_ in cuts if ordered else cuts[-1:]:
+        if objection is not None:
+            why = (
+                "but the lead is within the noise"
+                if objection == "noise"
+                else f"and it takes {needed}"
+            )
+            return Claim(False, f"{_listed(leaders)} on top: {_agreeing(support)}, {why}. {reason}")
+    return Claim(False, f"In this order: {_agreeing(support_in_order)}, and it takes {needed}.")
+
+
+def _agreeing(support: float) -> str:
+    # Rounded down, so that 79.6% does not read as enough.
+    return f"{floor(support * 100 + 1e-9)}% of the good models agree in the worst window"
+
+
+def _require(noun: str, name: str, known: Iterable[str]) -> None:
+    names = sorted(known)
+    if name not in names:
+        near = get_close_matches(name, names, 10, 0) if len(names) > 10 else names
+        hint = "The closest are" if len(names) > 10 else "Choose from"
+        raise RequestError(f'There is no {noun} "{name}". {hint}: {_listed(near)}.')
+
+
+def _threshold(connection: DuckDBPyConnection, name: str) -> float:
+    return _column(connection, "select value from marts.thresholds where name = ?", name)[0]
+
+
+def _column(connection: DuckDBPyConnection, sql: str, *parameters: str) -> list[Any]:
+    return [value for (value,) in connection.execute(sql, parameters).fetchall()]
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)
