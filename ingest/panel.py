@@ -9,7 +9,7 @@ import pandas as pd
 
 from rashomon_lab.ingest import limits, names, repeats, screening
 from rashomon_lab.ingest.axis import Step, place_rows
-from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.errors import naming
 from rashomon_lab.ingest.files import read_table
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.records import Records, read_records
@@ -37,12 +37,8 @@ class Panel:
 
 
 def read_panel(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
-    try:
+    with naming(source):
         return _read(source, options)
-    except InputError as error:
-        if isinstance(source, pd.DataFrame):
-            raise
-        raise InputError(f"{source}: {error}") from None
 
 
 def _read(source: Path | pd.DataFrame, options: DataOptions) -> Panel:

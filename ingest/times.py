@@ -64,6 +64,8 @@ def is_dated(column: pd.Series) -> bool:
     if column.dtype != TEXT:
         return column.dtype.kind == "M"
     sample = column.dropna().head(20)
+    if sample.empty or is_clock(sample):
+        return False
     days = _fields(sample.str.lower(), STAMP)["day"]
     is_plain = sample.str.fullmatch(r"-?\d*[.,]?\d+").to_numpy(bool)
     hits = [dates.looks_like_date(day) for day in days[~is_plain]]
@@ -73,7 +75,9 @@ def is_dated(column: pd.Series) -> bool:
 def is_clock(column: pd.Series) -> bool:
     sample = column.dropna().head(20).astype(TEXT).str.lower()
     is_time = sample.str.fullmatch(CLOCK) & ~sample.str.fullmatch(r"\d+\.\d+")
-    return bool(len(sample) and is_time.all())
+    # 18.00.00 is a time of day, and 18.01.24 a date.
+    has_no_month = sample.str.contains(r"[:hm]|\.00\.").any()
+    return bool(has_no_month and is_time.all())
 
 
 def _join_date(columns: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
@@ -176,9 +180,9 @@ def _time_of_day(column: pd.Series, unit: int) -> np.ndarray:
 
 
 def _fields(text: pd.Series, pattern: str) -> dict[str, pd.Series]:
-    found = pc.extract_regex(pa.chunked_array(pa.array(text)), pattern)
+    found = pc.extract_regex(pa.array(text), pattern)
     return {
-        field.name: pd.Series(part.fill_null(""), dtype=TEXT)
+        field.name: pd.Series(pd.arrays.ArrowStringArray(part.fill_null("")))
         for field, part in zip(found.type, found.flatten(), strict=True)
     }
 
