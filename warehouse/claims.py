@@ -107,7 +107,7 @@ def _views(
     if not any(isclose(view.eps, eps) for view in views):
         known = _listed(f"{each:g}" for each in sorted({view.eps for view in views}))
         raise RequestError(
-            f"There is no ε = {eps:g}. Choose from {known}, or set it with `rashomon refresh --eps`."
+            f"There is no ε = {eps:g}. Choose from {known}, or use `rashomon refresh --eps`."
         )
     return [view for view in views if isclose(view.eps, eps)]
 

@@ -1,0 +1,195 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+from rashomon_lab.warehouse.claims import check_claim, verdicts
+from rashomon_lab.warehouse.dbt import refresh
+from rashomon_lab.warehouse.errors import RequestError
+from rashomon_lab.warehouse.load import load
+from rashomon_lab.warehouse.query import query
+from tests.test_marts import planted_studies as planted
+
+GAP_ERRORS = 2
+
+# The verdict, the depths at which the claim holds, and words of the reason.
+EXPECTED = {
+    "agreed": ("stable", [1, 2, 3], "a leads in every good model and every window. b comes next."),
+    "odd names": ("stable", [1, 2, 3], "{{ x }} comes next. Then comes 100%s."),
+    "four of five": ("stable", [1, 2, 3], "at least 80% of the good models"),
+    "three of four": ("partly_stable", [2, 3], "a and b lead in every good model"),
+    "three and a blank": ("insufficient_evidence", [], "only 75% of the good models"),
+    "unsound dissenter": ("partly_stable", [2, 3], "in no reliable order"),
+    "two dissenters": ("partly_stable", [1, 2, 3], "too few models share the whole order"),
+    "tied": ("partly_stable", [2, 3], "in no reliable order"),
+    "all zero": ("unstable", [], "No feature leads"),
+    "one driver": ("stable", [1], "The rest carry little weight."),
+    "scrambled": ("unstable", [], "choice of model family"),
+    "one window": ("insufficient_evidence", [], "only one window"),
+    "one model": ("insufficient_evidence", [], "only one good model"),
+    "unexplained": ("insufficient_evidence", [], "no good model"),
+    "reversed": ("partly_stable", list(range(3, 20)), "comes from refitting"),
+    "lone": ("insufficient_evidence", [], "No fit has two"),
+    "copies": ("insufficient_evidence", [], "only 2 good models"),
+    "one family": ("stable", [1, 2, 3], "one family (trees)"),
+    "spell": ("partly_stable", [2], "a and b lead"),
+    "scattered": ("stable", [1, 2], "a leads"),
+    "sampled": ("stable", [1, 2], "a leads"),
+    "clear": ("stable", [1, 2, 3], "x0 leads"),
+    "rmse": ("stable", [1, 2, 3], "x0 leads"),
+    "changing": ("partly_stable", [2, 3], "comes from refitting"),
+    "overlapping": ("insufficient_evidence", [], "too short"),
+    "noise": ("no_skill", [], "do not clearly beat"),
+    "by a hair": (
+        "no_skill",
+        [],
+        "(repeating the last value) on test rows: their error is 1.0% lower",
+    ),
+    "by luck": ("no_skill", [], "could be chance"),
+    "not always": ("no_skill", [], "at least one window"),
+    "bad pick": ("no_skill", [], "higher"),
+    "duplicates": ("partly_stable", [2, 3], "x0 and x1 lead"),
+    "same hash": ("insufficient_evidence", [], "only one good model"),
+    "ic": ("stable", [1, 2, 3], "x0 leads"),
+    "negative ic": ("no_skill", [], "their IC is"),
+    "ic of zero": ("no_skill", [], "a constant"),
+}
+
+
+@pytest.fixture(scope="module")
+def studies():
+    made = [*planted.from_importances(), *planted.from_rows(), *planted.from_training()]
+    return {study.name: study for study in made}
+
+
+@pytest.fixture(scope="module")
+def path(studies, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("verdicts")
+    load(folder / "warehouse.duckdb", list(studies.values()))
+    refresh(folder / "warehouse.duckdb", folder)
+    return folder / "warehouse.duckdb"
+
+
+@pytest.fixture(scope="module")
+def headlines(path):
+    return verdicts(path, engine="quick").set_index("study")
+
+
+@pytest.fixture(scope="module")
+def claims(path):
+    return query(path, "from marts.top_claims where eps = 0.05 order by depth")
+
+
+@pytest.mark.parametrize("study", EXPECTED)
+def test_a_planted_study_gets_its_verdict(headlines, claims, study):
+    verdict, depths, words = EXPECTED[study]
+    assert headlines.verdict[study] == verdict
+    assert claims[(claims.study == study) & claims.holds].depth.tolist() == depths
+    assert words in headlines.reason[study]
+    assert (headlines.advice[study] is None) == (verdict == "stable")
+
+
+def test_every_study_engine_method_and_tolerance_has_a_verdict(path, studies):
+    assert len(query(path, "from marts.verdicts")) == (len(studies) + 1) * 5
+
+
+def test_imports_say_what_was_not_checked(headlines):
+    assert "Skill" in headlines.not_checked["scattered"]
+    assert "Row noise" not in headlines.not_checked["scattered"]
+    assert "Row noise" in headlines.not_checked["agreed"]
+    assert headlines.not_checked["clear"] is None
+
+
+def test_tiers_are_cut_where_claims_hold(path):
+    tiers = (
+        "select tier from marts.feature_stability where study = ? and eps = 0.05 order by feature"
+    )
+    assert query(path, tiers, ["three of four"]).tier.tolist() == [1, 1, 2, 3]
+    assert query(path, tiers, ["noise"]).tier.tolist() == [1, 1, 1, 1]
+
+
+def test_a_group_can_lead_where_none_of_its_features_does(path):
+    assert not check_claim(path, ["a"], study="traded").holds
+    assert check_claim(path, ["lags", "price"], True, "traded", groups=True).holds
+    tiers = (
+        "select tier from marts.group_stability where study = 'traded' and eps = 0.05 order by rank"
+    )
+    assert query(path, tiers).tier.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("study", ["clear", "ic"])
+def test_skill_is_that_of_the_best_model_on_validation(headlines, studies, study):
+    [predictions], [rows] = (studies[study].tables[name] for name in ("predictions", "test_rows"))
+    rows = rows.merge(predictions[predictions.model == "model_0"])
+    skills = []
+    for _, window in rows.groupby("window_id"):
+        forecasts = window[["prediction", "naive_last", "naive_seasonal"]]
+        if study == "ic":
+            dates = forecasts.join(window.actual).groupby(window.step)
+            model, *naive, _ = np.mean([spearmanr(date).statistic[-1] for _, date in dates], axis=0)
+            skills.append(model - max(0, *naive))
+        else:
+            model, *naive = forecasts.sub(window.actual, axis=0).abs().mean()
+            skills.append(1 - model / min(*naive, window.actual.abs().mean()))
+    assert headlines.skill[study] == pytest.approx(np.mean(skills))
+    assert headlines.worst_window_skill[study] == pytest.approx(min(skills))
+
+
+def test_row_noise_is_the_standard_error_of_block_means(claims):
+    gaps = pd.Series([2.5] + [0.0] * 9)
+    # Two windows of ten blocks: 18 degrees of freedom, where Student's 97.5% point is 2.1009.
+    noise = GAP_ERRORS * 2.1009 / 1.96 * gaps.sem() / np.sqrt(2)
+    [found] = claims.query("study == 'spell' and depth == 1").gap_to_noise
+    assert found == pytest.approx(gaps.mean() / noise, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("study", "top", "ordered", "holds", "words"),
+    [
+        ("agreed", "ba", False, True, "100% of the good models"),
+        ("agreed", "ba", True, False, "the top is a, b"),
+        ("agreed", "abcd", True, True, "Skill was not checked"),
+        ("agreed", "ac", False, False, "the top is a, b"),
+        ("three of four", "ab", False, True, "100%"),
+        (
+            "three of four",
+            "ab",
+            True,
+            False,
+            "75% of the good models agree in the worst window, and it takes 80%",
+        ),
+        ("two dissenters", "abc", True, False, "60%"),
+        ("spell", "a", False, False, "within the noise"),
+        ("one model", "a", False, False, "wider ε"),
+        ("two engines", "a", False, False, "other, native, ε = 0.05: By median rank the top is b"),
+        ("two engines", "ab", False, True, "other, native"),
+    ],
+)
+def test_a_claim_is_answered_with_its_reason(path, study, top, ordered, holds, words):
+    claim = check_claim(path, list(top), ordered, study)
+    assert claim.holds is holds
+    assert words in claim.message
+
+
+def test_naming_an_engine_asks_it_alone(path):
+    assert check_claim(path, ["a"], study="two engines", engine="quick", eps=0.1).holds
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"study": None}, "Name a study"),
+        ({"study": "agred"}, "closest are: agreed"),
+        ({"top": ["z"]}, 'no feature "z". Choose from: a, b, c, d'),
+        ({"top": []}, "one or more"),
+        ({"top": ["a", "a"]}, "twice"),
+        ({"top": planted.ABC}, "every feature"),
+        ({"engine": "h2o"}, "no engine"),
+        ({"method": "saabas"}, "no method"),
+        ({"eps": 0.07}, "0.02, 0.05"),
+        ({"groups": True}, "row-level"),
+    ],
+)
+def test_a_claim_that_cannot_be_looked_up_is_refused(path, request_, message):
+    with pytest.raises(RequestError, match=message):
+        check_claim(path, **{"top": ["a"], "study": "agreed"} | request_)
