@@ -19,7 +19,7 @@ LONGEST_HOLIDAY = 2
 @dataclass(frozen=True)
 class Step:
     unit: str
-    """A key of UNITS, or microsecond, trading day, month, year, or step where there are no dates."""
+    """A key of UNITS; microsecond, trading day, month or year; or step, without dates."""
     count: int = 1
     seasons: tuple[int, ...] = ()
     """In steps, shortest first."""

@@ -58,7 +58,7 @@ def _settle(triples: list[tuple[str, ...]], dayfirst: bool | None) -> np.ndarray
 
 def _fill(days: np.ndarray) -> float:
     gaps = np.diff(np.unique(days[~np.isnat(days)])).astype(float)
-    return float(np.median(gaps) / gaps.mean()) if len(gaps) else 1.0
+    return float(np.quantile(gaps, 0.25, method="lower") / gaps.mean()) if len(gaps) else 1.0
 
 
 def _made(year: str, month: str | int | None, day: str | int | None) -> date | None:

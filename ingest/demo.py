@@ -5,5 +5,6 @@ from typing import Any
 
 
 def demo_settings() -> tuple[Path, dict[str, Any]]:
-    """Tomorrow's lowest temperature in Seattle."""
-    return Path(__file__).parent / "data" / "seattle-weather.csv", {"target": "temp_min"}
+    """Seattle's lowest temperature, three days ahead."""
+    path = Path(__file__).parent / "data" / "seattle-weather.csv"
+    return path, {"target": "temp_min", "horizon": 3}

@@ -57,6 +57,10 @@ def split_text(text: bytes, expected: str | None) -> tuple[pd.DataFrame, str]:
     limits.enforce("rows", text.count(b"\n") - 1)
     layout = find_layout(text, expected)
     cells = _read_cells(text, layout).loc[layout.header_row + 1 :]
+    if text.count(b'"') % 2:
+        for _, column in cells.items():
+            if (runs_on := column.str.contains("\n", regex=False)).any():
+                raise InputError(f"Row {runs_on.idxmax()} opens a quote that never closes.")
     named = len(layout.header)
     for _, extra in cells.iloc[:, named:].items():
         if (filled := extra.str.contains(r"\w", na=False)).any():
@@ -172,9 +176,7 @@ def _read_cells(text: bytes, layout: Layout) -> pd.DataFrame:
     for number, line in ragged.items():
         if number <= layout.header_row:
             continue
-        if line.count('"') % 2 and "\n" in line:
-            raise InputError(f"Row {number} opens a quote that never closes. Remove or close it.")
-        row = next(csv.reader([line], delimiter=layout.separator))
+        row = next(csv.reader([line[: csv.field_size_limit()]], delimiter=layout.separator))
         if any(cell.strip() for cell in row[layout.width :]):
             raise _too_long(number, layout)
         padded[number] = (row + [""] * layout.width)[: layout.width]

@@ -56,7 +56,10 @@ def read_numbers(column: pd.Series, table: Table, options: DataOptions) -> Numbe
         values, words = column.to_numpy(np.float64, na_value=np.nan), column.iloc[:0]
     numeric = pd.to_numeric(pd.Series(codes, dtype=str).str.replace(",", "."), errors="coerce")
     numeric = numeric.astype(np.float32 if column.dtype == np.float32 else np.float64)
-    return Numbers(np.where(np.isinf(values) | np.isin(values, numeric), np.nan, values), words)
+    # Adding zero turns -0.0 into 0.0, so that equal data has one hash.
+    return Numbers(
+        np.where(np.isinf(values) | np.isin(values, numeric), np.nan, values + 0.0), words
+    )
 
 
 def _codes(given: str) -> list[str]:

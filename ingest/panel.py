@@ -97,14 +97,11 @@ def _read(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
         "conflicting_rows": int(differing.sum()),
         "missing_steps": int(holes.sum()),
         "target_missing": int(np.isnan(target).sum()),
-        "target_mean": float(f"{np.nanmean(target):.14g}"),
+        "target_mean": _mean(target),
         "target": records.target_name,
         "time": roles.time,
         "id": roles.id,
-        "covariates": {
-            name: "number" if isinstance(column, np.ndarray) else "text"
-            for name, column in covariates.items()
-        },
+        "covariates": {name: _summary(column) for name, column in covariates.items()},
         "left_out": left_out,
         "series_with_duplicates": _named(
             series_names, series[np.diff(starts, append=len(key)) > 1]
@@ -145,6 +142,18 @@ def _show_time(records: Records, row: int) -> str | int:
     return str(records.times.local[row].astype("M8[s]"))
 
 
+def _mean(values: np.ndarray) -> float:
+    """Without the last digits, which depend on the order of the rows."""
+    return float(f"{np.nanmean(values):.14g}")
+
+
+def _summary(column: Column) -> dict[str, Any]:
+    missing = int(pd.isna(column).sum())
+    if isinstance(column, pd.Categorical):
+        return {"kind": "text", "missing": missing, "levels": len(column.categories)}
+    return {"kind": "number", "missing": missing, "mean": _mean(column)}
+
+
 def _named(series_names: list[str], codes: np.ndarray) -> list[str]:
     return [series_names[code] for code in pd.unique(codes)[:100]]
 
@@ -181,7 +190,7 @@ def _describe(facts: dict[str, Any], how: str) -> list[str]:
         f"and {facts['target_missing']:,} missing values.",
     ]
     for kind, title in (("number", "Numeric"), ("text", "Text")):
-        if found := [name for name, each in facts["covariates"].items() if each == kind]:
+        if found := [name for name, each in facts["covariates"].items() if each["kind"] == kind]:
             notes.append(f"{title} covariates: {names.listing(found, 12)}.")
     for reason in dict.fromkeys(facts["left_out"].values()):
         found = [name for name, each in facts["left_out"].items() if each == reason]

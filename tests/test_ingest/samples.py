@@ -1,0 +1,45 @@
+"""Small tables, and the two calls that every test makes."""
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.ingest.design import build_design
+from rashomon_lab.ingest.options import DataOptions, DesignOptions
+from rashomon_lab.ingest.panel import read_panel
+
+
+def series(rows=200, freq="D", seed=0, start="2023-01-01"):
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "ds": pd.date_range(start, periods=rows, freq=freq),
+            "y": random.normal(2000, 600, rows).round(2),
+            "price": random.normal(0, 3, rows).round(1),
+            "sky": random.choice(["sun", "brûlant; sec", "rain, light"], rows),
+        }
+    )
+
+
+def panel(count=3, rows=200, freq="D"):
+    parts = [series(rows, freq, seed).assign(unique_id=f"s{seed:03}") for seed in range(count)]
+    return pd.concat(parts, ignore_index=True)
+
+
+def read(source, **options):
+    return read_panel(source, DataOptions(**options))
+
+
+def design(source, **options):
+    chosen = DesignOptions(**options)
+    return build_design(read_panel(source, chosen), chosen)
+
+
+def saved(folder, text, name="data.csv", encoding="utf-8"):
+    path = folder / name
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def features_of(window):
+    """The test rows, each with its features."""
+    return window.tables["test_rows"].join(pd.DataFrame(window.test.X, columns=window.features))

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rashomon_lab.ingest.errors import InputError
+from tests.test_ingest.samples import design, panel, read, series
+
+
+def test_one_repeat_and_one_gap_are_found_among_150_shuffled_series():
+    frame = panel(150, 40)
+    repeat = frame.loc[[139 * 40 + 5]].assign(y=1.0)
+    frame = pd.concat([frame.drop(range(140 * 40 + 9, 140 * 40 + 12)), repeat])
+    facts = read(frame.sample(frac=1, random_state=0)).facts
+    assert (facts["duplicate_rows"], facts["series_with_duplicates"]) == (1, ["s139"])
+    assert (facts["missing_steps"], facts["series_with_gaps"]) == (3, ["s140"])
+
+
+def test_repeats_that_agree_collapse():
+    frame = series()
+    assert design(pd.concat([frame, frame])).data_hash == design(frame).data_hash
+
+
+def test_a_few_repeats_that_differ_are_averaged():
+    frame = series(2000)
+    found = read(pd.concat([frame, frame[:1].assign(y=0.0)]))
+    assert found.target[0] == frame["y"][0] / 2
+    assert (found.facts["conflicting_rows"], found.facts["questions"]) == (1, [])
+
+
+def test_many_repeats_stop_the_run_and_name_the_id_columns():
+    frame = panel(4)
+    number = frame.pop("unique_id").str[-1].astype(int)
+    frame = frame.assign(shop=number // 2, item=number % 2)
+    with pytest.raises(InputError, match=r"600 rows repeat.*--id shop,item"):
+        design(frame)
+    assert design(frame, id="shop,item").n_series == 4
+    np.testing.assert_allclose(read(frame, duplicates="sum").target, frame.groupby("ds")["y"].sum())
+
+
+@pytest.mark.parametrize(("column", "code"), [("y", -200), ("price", -9999), ("price", 999)])
+def test_a_likely_code_for_missing_stops_the_run_until_it_is_answered(column, code):
+    frame = series()
+    frame.loc[[5, 9, 50], column] = code
+    with pytest.raises(InputError, match=f'"{column}": does {code} mean missing'):
+        design(frame)
+    assert design(frame, missing=code).data_hash == design(frame.replace(code, np.nan)).data_hash
+    kept = design(frame, real=code).panel
+    assert (kept.covariates | {"y": kept.target})[column][5] == code
+
+
+def test_a_reading_among_its_like_is_no_code():
+    frame = series().assign(price=np.linspace(-200, 300, 200).round(-1))
+    assert read(frame).facts["questions"] == []
+
+
+def test_a_wide_table_equals_the_long_one():
+    long = panel()[["unique_id", "ds", "y"]]
+    wide = long.pivot(index="ds", columns="unique_id", values="y")
+    assert design(wide, wide=True).data_hash == design(long).data_hash
+
+
+def test_useless_columns_are_left_out_and_named():
+    frame = panel().assign(row=range(600), plant=7, note=[f"ticket {n}" for n in range(600)])
+    frame["day_number"] = frame.groupby("unique_id").cumcount()
+    frame["promo"] = np.where(frame["price"] > 1, "Yes", "no")
+    found = read(frame.sample(frac=1, random_state=0))
+    assert found.facts["left_out"] == {
+        "row": "row counters",
+        "day_number": "row counters",
+        "plant": "constant",
+        "note": "near-unique text",
+    }
+    assert 'Left out as constant: "plant".' in found.notes
+    np.testing.assert_array_equal(found.covariates["promo"], frame["price"] > 1)
+
+
+def test_the_largest_series_can_be_kept():
+    frame = panel(4)
+    frame["y"] *= frame["unique_id"].map({"s000": 1, "s001": 9, "s002": 2, "s003": 5})
+    assert read(frame, largest=2).series_names == ["s001", "s003"]
+
+
+def test_features_that_give_the_target_away_are_pointed_out():
+    def warnings(frame, **options):
+        return [note for note in design(frame, **options).notes if "away" in note]
+
+    frame = series()
+    assert not warnings(frame, known="price")
+    assert '"tomorrow_lag1"' in warnings(frame.assign(tomorrow=frame["y"].shift(-1)))[0]
+    assert '"log"' in warnings(frame.assign(log=np.log(frame["y"])), features_as_is=True)[0]
+    part = np.random.default_rng(1).normal(0, 300, 200)
+    parts = frame.assign(a=part, b=frame["y"] - part)
+    assert 'from "a", "b"' in warnings(parts, known="a,b")[0]
