@@ -53,9 +53,11 @@ select
     / nullif(sqrt(sum(a.n_ahead) * sum(b.n_ahead)), 0) as kendall,
     count_if(a.is_top and b.is_top) / nullif(count_if(a.is_top or b.is_top), 0) as jaccard
 from {{ pairs }} as pairs
-inner join masked as a on pairs.id_a = a.id
-inner join masked as b on pairs.id_b = b.id and a.level = b.level and a.place = b.place
+-- Outer joins keep their order. The planner would otherwise join every ranking to every other first.
+left join masked as a on pairs.id_a = a.id
+left join masked as b on pairs.id_b = b.id and a.level = b.level and a.place = b.place
 group by all
+having count(b.id) > 0
 {%- endmacro %}
 
 
