@@ -4,13 +4,13 @@ import glob
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-Part = Path | pa.Table | pd.DataFrame
+Part: TypeAlias = Path | pa.Table | pd.DataFrame
 
 FIT = "engine, seed, window_id"
 

@@ -4,14 +4,21 @@
 {%- endmacro %}
 
 
+{# Under RMSE, gains are of squared error. #}
+{% macro gain_as_skill(gain) -%}
+    if(metric = 'rmse', 1 - sqrt(abs(1 - {{ gain }})), {{ gain }})
+{%- endmacro %}
+
+
 {# A list as "a, b and c". #}
 {% macro in_words(names) -%}
     concat_ws(' and ', nullif(array_to_string({{ names }}[:-2], ', '), ''), {{ names }}[-1])
 {%- endmacro %}
 
 
-{% macro percent(share, decimals) -%}
-    printf('%.{{ decimals }}f%%', 100 * {{ share }})
+{# Rounded down, so that 79.6% does not read as enough. #}
+{% macro percent(share) -%}
+    printf('%.0f%%', floor(100 * {{ share }} + 1e-9))
 {%- endmacro %}
 
 

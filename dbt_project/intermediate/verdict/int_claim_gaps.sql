@@ -4,19 +4,27 @@ with features as (
     inner join {{ ref('int_claim_noise') }} using (pool_id, window_id, level, feature_id)
 ),
 
+pools as (
+    select pool_id, study from {{ ref('int_evidence') }}
+),
+
+ids as (
+    select study, feature, 'feature' as level, feature_id as id from {{ ref('stg_features') }}
+    union all
+    select study, feature, 'group' as level, group_id as id from {{ ref('stg_features') }}
+),
+
+-- Two groups are as close as their closest features.
 correlated as (
     select
-        correlations.study,
-        level,
-        least(if(level = 'group', a.group_id, a.feature_id), if(level = 'group', b.group_id, b.feature_id))
-            as low_id,
-        greatest(if(level = 'group', a.group_id, a.feature_id), if(level = 'group', b.group_id, b.feature_id))
-            as high_id,
+        found.study,
+        a.level,
+        least(a.id, b.id) as low_id,
+        greatest(a.id, b.id) as high_id,
         max(abs(correlation)) as correlation
-    from {{ ref('feature_correlations') }} as correlations
-    inner join {{ ref('stg_features') }} as a on correlations.study = a.study and feature_a = a.feature
-    inner join {{ ref('stg_features') }} as b on correlations.study = b.study and feature_b = b.feature
-    cross join (values ('feature'), ('group')) as levels (level)
+    from {{ ref('feature_correlations') }} as found
+    inner join ids as a on found.study = a.study and feature_a = a.feature
+    inner join ids as b on found.study = b.study and feature_b = b.feature and a.level = b.level
     group by all
 ),
 
@@ -63,7 +71,7 @@ cleared as (
             as noise,
         least(in_each_window, mean_gap / greatest(noise, 1e-9)) as gap_to_noise
     from pairs
-    inner join (select pool_id, study from {{ ref('int_evidence') }}) using (pool_id)
+    inner join pools using (pool_id)
     left join correlated using (study, level, low_id, high_id)
     where all_degrees > 0
 ),

@@ -37,6 +37,10 @@ row_noise as (
     group by all
 ),
 
+totals as (
+    select distinct explanation_id, level, total_importance from {{ ref('int_importances') }}
+),
+
 -- In a regression on n independent rows, the mean |SHAP| of a feature has a standard error of
 -- about MAE / √n.
 training_noise as (
@@ -47,9 +51,7 @@ training_noise as (
         {{ ordered('avg', 'val_mae / nullif(total_importance, 0)') }}
         / sqrt(n_train / coalesce(label_span, 1)) as training_error
     from voters
-    inner join (
-        select distinct explanation_id, level, total_importance from {{ ref('int_importances') }}
-    ) using (explanation_id)
+    inner join totals using (explanation_id)
     inner join {{ source('raw', 'windows') }} using (study, window_id)
     inner join {{ source('raw', 'studies') }} using (study)
     group by pool_id, window_id, level, n_train, label_span

@@ -2,8 +2,8 @@
 with shares as (
     select
         *,
-        share > 0 and share >= {{ var('min_weight') }} * max(share) over (partition by pool_id, level, window_id)
-            as carries_weight
+        max(share) over (partition by pool_id, level, window_id) as largest_share,
+        share > 0 and share >= {{ var('min_weight') }} * largest_share as carries_weight
     from {{ ref('int_claim_support') }}
 ),
 
@@ -58,6 +58,6 @@ select
             partition by pool_id, level order by place rows {{ var('max_claim_depth') }} preceding
         )
     end as features,
-    cast(1 + count(*) filter (objection is null) over so_far - (objection is null)::integer as integer) as tier
+    cast(count(*) filter (objection is null) over so_far + if(objection is null, 0, 1) as integer) as tier
 from judged
 window so_far as (partition by pool_id, level order by place)

@@ -77,9 +77,9 @@ tested as (
             * n_blocks / nullif(n_blocks - 1, 0)
         ) / n_windows as gain_error,
         mean_gain - {{ standard_errors('skill_errors', 'n_blocks - 1') }} * gain_error as sure_gain,
-        {% for gain, skill in [('mean_gain', 'skill'), ('sure_gain', 'skill_low'), ('least_gain', 'worst_window_skill')] %}
-            if(metric = 'rmse', 1 - sqrt(greatest(1 - {{ gain }}, 0 * {{ gain }})), {{ gain }}) as {{ skill }},
-        {% endfor %}
+        {{ gain_as_skill('mean_gain') }} as skill,
+        {{ gain_as_skill('sure_gain') }} as skill_low,
+        {{ gain_as_skill('least_gain') }} as worst_window_skill,
         case
             when skill < if(metric = 'ic', {{ var('min_ic_gain') }}, {{ var('min_skill') }}) then 'small'
             when least_gain <= 0 then 'one_window'

@@ -23,7 +23,7 @@ sentences as (
         if(
             support = 1,
             'in every good model and every window',
-            'in every window, for at least ' || {{ percent('floor(support * 100 + 1e-9) / 100', 0) }}
+            'in every window, for at least ' || {{ percent('support') }}
             || ' of the good models'
         ) as extent,
         case

@@ -11,15 +11,21 @@ with verdicts as (
                 when 'mean' then 'a constant'
             end
         ) as rivals,
-        case
-            when metric = 'ic' then printf('their IC is %.3f %s', abs(skill), if(skill < 0, 'lower', 'higher'))
-            else 'their error is ' || {{ percent('abs(skill)', 1) }} || if(skill < 0, ' higher', ' lower')
+        if(
+            metric = 'ic',
+            printf('their IC is %.3f %s', abs(skill), if(skill < 0, 'lower', 'higher')),
+            printf('their error is %.1f%% %s', abs(100 * skill), if(skill < 0, 'higher', 'lower'))
+        ) || case
+            when skill_shortfall = 'one_window' then ' on average, but no better in at least one window'
+            when skill_shortfall = 'noisy' then ', which could be chance'
+            when skill > 0 then ', which is too little'
+            else ''
         end as comparison
     from {{ ref('int_verdicts') }}
     left join {{ ref('int_tier_sentences') }} using (pool_id, level)
 ),
 
-findings as (
+sentences as (
     select
         *,
         case obstacle
@@ -27,105 +33,88 @@ findings as (
                 then
                     'The best models do not clearly beat a naive forecast ('
                     || array_to_string(rivals, ' or ') || ') on test rows: ' || comparison
-                    || case skill_shortfall
-                        when 'one_window' then ' on average, but they do no better in at least one window'
-                        when 'noisy' then ', which could be chance'
-                        else ''
-                    end || '. Their chart is no evidence of what drives the target.'
-            when 'one_window' then 'There is only one window, so nothing shows whether the chart survives a refit.'
+                    || '. Their chart is no evidence of what drives the target.'
+            when 'one_window'
+                then 'There is only one window, so nothing shows whether the chart survives a refit.'
             when 'few_members'
-                then printf(
-                    'A window has %s with a sound explanation, and it takes %d different ones to judge agreement.',
-                    case fewest_sound
+                then
+                    'A window has ' || case fewest_sound
                         when 0 then 'no good model'
                         when 1 then 'only one good model'
                         else 'only ' || fewest_sound || ' good models'
-                    end,
-                    {{ var('min_members') }}
-                )
+                    end || ' with a sound explanation, and it takes {{ var("min_members") }}'
+                    || ' different ones to judge agreement.'
             when 'lone_members' then 'No fit has two good models with sound explanations to compare.'
             when 'unexplained'
                 then
-                    'In one window only ' || {{ percent('floor(least_coverage * 100 + 1e-9) / 100', 0) }}
-                    || ' of the good models have a sound explanation, and the others might tell another story.'
-            when 'short_test' then 'A test period is too short to tell a real lead from the luck of its rows.'
+                    'In one window only ' || {{ percent('least_coverage') }} || ' of the good models'
+                    || ' have a sound explanation, and the others might tell another story.'
+            when 'short_test' then 'A test period is too short to tell a real lead from luck.'
             when 'unscored' then 'The best models have no test score to compare with a naive forecast.'
-            else concat_ws(
-                ' ',
-                case
-                    when verdict != 'unstable' then null
-                    when first_objection = 'noise'
-                        then 'The good models mostly agree on a leader, but its lead is within the noise of the data.'
-                    else 'No ' || level || ' leads reliably: the top of the chart changes between good models or windows.'
-                end,
-                tier_sentences,
-                case
-                    when verdict = 'partly_stable' and each_cut_holds
-                        then 'Each of these steps holds alone, but too few models share the whole order.'
-                end,
-                case when verdict != 'stable' then 'Most of the disagreement comes from ' end
-                || case main_source
-                    when 'seed' then 'the random seed.'
-                    when 'family' then 'the choice of model family.'
-                    when 'window' then 'refitting.'
-                    when 'method' then 'the method of explaining.'
-                end
-            )
-        end as finding
+        end as why_not_judged,
+        case
+            when verdict = 'partly_stable' and each_cut_holds
+                then 'Each of these steps holds alone, but too few models share the whole order.'
+            when verdict != 'unstable' then null
+            when first_objection = 'noise'
+                then 'The good models mostly agree on a leader, but its lead is within the noise of the data.'
+            else 'No ' || level || ' leads reliably across good models and windows.'
+        end as doubt,
+        case when verdict != 'stable' then 'Most of the disagreement comes from ' end || case main_source
+            when 'seed' then 'the random seed.'
+            when 'family' then 'the choice of model family.'
+            when 'window' then 'refitting.'
+            when 'method' then 'the method of explaining.'
+        end as blame,
+        case
+            when len(families) = 1 and verdict != 'no_skill'
+                then 'All these models are of one family (' || families[1] || '), and another might disagree.'
+        end as caveat
     from verdicts
 )
 
 select
     *,
-    concat_ws(
-        ' ',
-        finding,
-        case
-            when len(families) = 1 and verdict != 'no_skill'
-                then 'All these models are of one family (' || families[1] || '), and another might disagree.'
-        end
-    ) as reason,
+    concat_ws(' ', coalesce(why_not_judged, concat_ws(' ', tier_sentences, doubt, blame)), caveat) as reason,
     case
         when verdict = 'stable' then null
         when obstacle = 'no_skill'
             then
                 'Try --difference if the series trends or wanders, covariates that are known in advance'
                 || ' (--known), another --horizon, or a longer history.'
-        when obstacle = 'one_window' then if(is_trained, 'Run with --windows 3.', 'Import two or more windows.')
-        when obstacle = 'unexplained' or (obstacle = 'few_members' and least_coverage < {{ var('min_support') }})
-            then
-                'See why in marts.explanations, and '
-                || if(is_trained, 'use --method interventional, which fits every model.', 'import the missing ones.')
+        when obstacle = 'one_window' then if(is_trained, 'Run with --windows 3.', 'Import more windows.')
+        when obstacle in ('unexplained', 'few_members') and least_coverage < {{ var('min_support') }}
+            then 'See why in marts.explanations. ' || case
+                when not is_trained then 'Import the missing explanations, or try a narrower ε (--eps).'
+                when method = 'interventional' then 'Try a narrower ε (--eps), or more --seeds.'
+                else 'Use --method interventional, which suits every model.'
+            end
         when obstacle in ('few_members', 'lone_members')
-            then 'Try a wider ε (--eps), or ' || if(is_trained, 'more --seeds or another --engine.', 'import more models.')
+            then 'Try a wider ε (--eps), or ' || if(is_trained, 'more --seeds.', 'import more models.')
         when obstacle is not null then if(is_trained, 'Run with a larger --test-size.', 'Import more rows.')
         else concat_ws(
             ' ',
-            if(verdict = 'partly_stable', 'Present tiers, not a ranking.', 'Do not present this ranking.'),
+            if(verdict = 'unstable', 'Do not present this ranking.', 'Present tiers, not a ranking.'),
             case
                 when level = 'feature' and has_rows
-                    then 'Try feature groups (rashomon check --groups), since related features trade credit.'
+                    then 'Try feature groups (`rashomon check --groups`): related features trade credit.'
             end,
             case
                 when not is_trained then 'Import more seeds or windows, with row-level values.'
-                when main_source = 'window' then 'If the series trends, try --difference; or show each window apart.'
+                when main_source = 'window'
+                    then 'Try --difference if the series trends, or show each window apart.'
                 else 'More --seeds, a longer history or a larger --test-size can settle close calls.'
             end
         )
     end as advice,
-    nullif(
-        concat_ws(
-            ' ',
-            case
-                when not is_trained
-                    then 'Skill was not checked: an import does not show whether the models beat a naive forecast.'
-            end,
-            case
-                when is_trained then null
-                when has_rows then 'The noise of the training rows was not checked.'
-                else 'Row noise was not checked: without row-level values, a narrow lead may be chance.'
-            end
-        ),
-        ''
-    ) as not_checked
-from findings
+    case
+        when not is_trained
+            then
+                'Skill was not checked: an import does not show whether the models beat a naive forecast. '
+                || if(
+                    has_rows,
+                    'The noise of the training rows was not checked.',
+                    'Row noise was not checked: without row-level values, a narrow lead may be chance.'
+                )
+    end as not_checked
+from sentences

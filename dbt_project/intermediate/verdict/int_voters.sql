@@ -1,8 +1,12 @@
 -- A pool is the members of every seed and window of one study, engine, method and ε.
-with methods as (
+with tried as (
+    select distinct study, engine, method from {{ ref('int_explanations') }}
+),
+
+methods as (
     select distinct study, engine, coalesce(method, 'interventional') as method
     from {{ ref('int_models') }}
-    left join (select study, engine, method from {{ ref('int_explanations') }}) using (study, engine)
+    left join tried using (study, engine)
 ),
 
 pools as (
