@@ -52,3 +52,7 @@ class Failure:
     name: str
     family: str
     reason: str
+
+
+class EngineDied(RuntimeError):
+    """The engine's own process has gone, so the fit fails as a whole."""

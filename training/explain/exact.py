@@ -3,8 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
-from rashomon_lab.training.explain.attribution import Attribution, float32_rounding
+from rashomon_lab.training.explain.attribution import Attribution, NotApplicable, float32_rounding
 from rashomon_lab.training.explain.convert import to_trees
 from rashomon_lab.training.explain.kernel import explain_trees
 
@@ -15,16 +19,36 @@ PLAIN_LINEAR = {
     "sklearn.linear_model._stochastic_gradient",
 }
 """Homes of a `predict` that is X · coef + intercept. Generalised linear models have a link."""
+COLUMN_BY_COLUMN = (MaxAbsScaler, MinMaxScaler, RobustScaler, SimpleImputer, StandardScaler)
 
 
 def explain_exactly(model: Any, X: np.ndarray, background: np.ndarray, cores: int) -> Attribution:
     """Raises NotApplicable for a model that is neither a sum of trees nor linear."""
+    if isinstance(model, Pipeline):
+        return _explain_pipeline(model, X, background, cores)
     home = getattr(getattr(type(model), "predict", None), "__module__", None)
     if home in PLAIN_LINEAR and model.coef_.size == X.shape[1] and not hasattr(model, "classes_"):
         in_float32 = model.coef_.dtype == np.float32
         intercept = np.asarray(model.intercept_).item()
         return explain_linear(model.coef_.ravel(), intercept, X, background, in_float32)
     return explain_trees(to_trees(model), X, background, cores)
+
+
+def _explain_pipeline(
+    pipeline: Pipeline, X: np.ndarray, background: np.ndarray, cores: int
+) -> Attribution:
+    """A step that changes each column on its own leaves every feature's value as it is."""
+    rows = np.concatenate([X, background]).astype(np.float64)
+    for _, step in pipeline.steps[:-1]:
+        if type(step) not in COLUMN_BY_COLUMN or getattr(step, "add_indicator", False):
+            raise NotApplicable(f"{type(step).__name__} may mix the columns")
+        names = getattr(step, "feature_names_in_", None)
+        rows = np.asarray(
+            step.transform(rows if names is None else pd.DataFrame(rows, columns=names))
+        )
+        if rows.shape[1] != X.shape[1]:
+            raise NotApplicable(f"{type(step).__name__} drops columns")
+    return explain_exactly(pipeline[-1], rows[: len(X)], rows[len(X) :], cores)
 
 
 def explain_linear(

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+
+from rashomon_lab.ingest.design import build_design
+from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.settings import Settings
+from rashomon_lab.training.job import Job, run_job
+from rashomon_lab.training.scores import near_best, score
+from tests.product import sales
+
+SETTINGS = Settings(target="sales", id=("shop",), known=("price", "promo"), lags=2, explain_rows=60)
+
+
+@pytest.fixture(scope="module")
+def window():
+    panel = pd.concat([sales(200, shop).assign(shop=f"s{shop}") for shop in range(5)])
+    return build_design(read_panel(panel, SETTINGS), SETTINGS).window(1)
+
+
+def fit(window, engine="quick", seed=0, cores=1, models=None):
+    job = Job(engine, seed, window, SETTINGS, models or {}, 0.3, {"data_hash": "x"}, cores)
+    return {name: table.to_pandas() for name, table in run_job(job).items()}
+
+
+def test_a_seed_gives_the_same_bits_on_any_cores_and_another_seed_other_models(window):
+    one, two, other = fit(window), fit(window, cores=2), fit(window, seed=1)
+    assert one["models"]["failure"].isna().all()
+    assert one["models"]["family"].nunique() == 5
+    assert one["explanations"]["is_exact"].all()
+    for table in ("models", "predictions", "shap_values"):
+        pd.testing.assert_frame_equal(one[table], two[table], check_exact=True)
+    repeated = one["models"]["prediction_hash"] == other["models"]["prediction_hash"]
+    assert list(one["models"]["model"][repeated]) == ["ridge"]
+
+
+class CannotPredict(DummyRegressor):
+    def predict(self, X):
+        return np.full(len(X), np.nan)
+
+
+def test_a_failing_model_is_a_row_and_a_far_off_own_model_is_still_explained(window):
+    models = {
+        "good": HistGradientBoostingRegressor(max_iter=20),
+        "poor": DummyRegressor(strategy="constant", constant=1e3),
+        "unfit": DummyRegressor(strategy="constant"),
+        "nan": CannotPredict(),
+    }
+    tables = fit(window, "own", models=models)
+    failures = tables["models"].set_index("model")["failure"]
+    assert set(failures.dropna().index) == {"unfit", "nan"}
+    assert "not finite" in failures["nan"]
+    assert set(tables["explanations"]["model"]) == {"good", "poor"}
+
+
+def test_scores_equal_scikit_learn_and_scipy(window):
+    rng = np.random.default_rng(0)
+    val, test = ((r.y + rng.normal(size=len(r.y))).round() for r in (window.val, window.test))
+    scores = score(window, val, test)
+    assert scores["val_mae"] == pytest.approx(mean_absolute_error(window.val.y, val))
+    assert scores["test_rmse"] == pytest.approx(root_mean_squared_error(window.test.y, test))
+    dates = [window.test.step == step for step in np.unique(window.test.step)]
+    by_date = [stats.spearmanr(test[d], window.test.y[d])[0] if np.ptp(test[d]) else 0 for d in dates]
+    assert scores["test_ic"] == pytest.approx(np.mean(by_date))
+    assert score(window, 0 * val, 0 * test)["val_ic"] is None
+
+
+def test_a_model_on_the_boundary_or_near_the_best_by_another_metric_is_explained():
+    scores = {
+        "best": {"val_mae": 3.0, "val_rmse": 4.0, "val_ic": -0.10},
+        "boundary": {"val_mae": 3.6, "val_rmse": 9.0, "val_ic": None},
+        "ranks well": {"val_mae": 9.0, "val_rmse": 9.0, "val_ic": -0.11},
+        "far": {"val_mae": 3.61, "val_rmse": 9.0, "val_ic": -0.13},
+    }
+    assert near_best(scores, 0.2) == {"best", "boundary", "ranks well"}

@@ -1,0 +1,103 @@
+"""Where jobs run: in this process, in local processes or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any
+
+import loky
+import psutil
+
+from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.training.job import Job, run_job
+from rashomon_lab.training.tables import Tables
+
+ATTEMPTS = 3
+"""When one local process dies, its neighbours' fits are lost too, so two would be tight."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Callable[[], Executor]
+    """Asked before each job, so that a pool that a dead process broke can be replaced."""
+    slots: int | None
+    """Jobs to hand out at a time, since each holds a window in memory. None for all."""
+    cores: int | None
+    """For each job."""
+
+
+class _ThisProcess(Executor):
+    def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Future:
+        future: Future = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+@contextmanager
+def local_workers(processes: int) -> Iterator[Workers]:
+    cores = loky.cpu_count() // processes
+    if processes == 1:
+        yield Workers(_ThisProcess, 1, cores)
+        return
+
+    def pool() -> Executor:
+        limit = {"OMP_NUM_THREADS": str(cores)}
+        return loky.get_reusable_executor(processes, initializer=_end_with_parent, env=limit)
+
+    try:
+        yield Workers(pool, processes, cores)
+    finally:
+        pool().shutdown(kill_workers=True)  # type: ignore[call-arg]
+
+
+@contextmanager
+def dask_workers(scheduler: str) -> Iterator[Workers]:
+    if not find_spec("distributed"):
+        raise InputError('--scheduler needs Dask: pip install ".[dask]" in the project\'s folder.')
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    with client:
+        yield Workers(lambda: client.get_executor(pure=False), None, None)
+
+
+def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Tables | BaseException]]:
+    """Each job with its result, or its last error, as they finish."""
+    waiting = iter(jobs)
+    running: dict[Future, tuple[Job, int]] = {}
+    while True:
+        for job in islice(waiting, workers.slots and workers.slots - len(running)):
+            running[workers.executor().submit(run_job, job)] = (job, 1)
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            job, attempt = running.pop(future)
+            error = future.exception()
+            if error and attempt < ATTEMPTS and not isinstance(error, ValueError):
+                running[workers.executor().submit(run_job, job)] = (job, attempt + 1)
+            else:
+                yield job, error or future.result()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright cannot stop its workers."""
+    parent = psutil.Process().parent()
+
+    def watch() -> None:
+        while parent and os.getppid() == parent.pid and parent.is_running():
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

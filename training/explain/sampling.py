@@ -1,0 +1,62 @@
+"""Interventional Shapley values of any model, by one random order of features a background row."""
+
+import numpy as np
+
+from rashomon_lab.training.explain.attribution import Attribution, Predict
+
+CELLS = 4_000_000
+"""Of the mixed rows that are predicted at once."""
+
+
+def sample_shapley(
+    predict: Predict, X: np.ndarray, background: np.ndarray, max_rows: int | None, seed: int
+) -> Attribution:
+    return sample_together(predict, X, background, max_rows, seed)[0]
+
+
+def sample_together(
+    predict: Predict, X: np.ndarray, background: np.ndarray, max_rows: int | None, seed: int
+) -> list[Attribution]:
+    """For a `predict` that gives a column for each of several models, which can so share work.
+
+    Each background row turns into the explained row a feature at a time, and a feature is credited
+    with the step that it makes. The steps add up to the prediction exactly.
+    """
+    rows = spread(len(X), max_rows)
+    (m, p), rng = background.shape, np.random.default_rng(seed)
+
+    def outputs(table: np.ndarray) -> np.ndarray:
+        return np.asarray(predict(table), np.float64).reshape(len(table), -1)
+
+    starts, ends = np.split(outputs(np.concatenate([background, X[rows]])), [m])
+    values, errors = np.empty((2, len(rows), p, starts.shape[1]))
+    batch = max(1, CELLS // (m * p * p))
+    for first in range(0, len(rows), batch):
+        part = slice(first, first + batch)
+        x = X[rows[part], None]
+        # Features on which the two rows agree go last, where they need no prediction.
+        differs = (x != background) & ~(np.isnan(x) & np.isnan(background))
+        turn = np.argsort(np.argsort(rng.random(differs.shape) - differs))
+        is_mixed = np.arange(1, p + 1) < differs.sum(axis=2, keepdims=True)
+        i, j, step = np.nonzero(is_mixed)
+        path = np.empty((len(x), m, p + 1, starts.shape[1]))
+        path[:, :, 0], path[:, :, 1:] = starts, ends[part, None, None]
+        if len(i):
+            mixed = np.where(turn[i, j] <= step[:, None], x[i, 0], background[j])
+            path[i, j, step + 1] = outputs(mixed)
+        credit = np.take_along_axis(np.diff(path, axis=2), turn[..., None], axis=2)
+        values[part] = credit.mean(axis=1)
+        # The scatter includes that between background rows, so this errs on the large side.
+        errors[part] = credit.std(axis=1) / np.sqrt(max(m - 1, 1))
+    return [
+        Attribution(values[..., k], float(base), False, rows, errors[..., k])
+        for k, base in enumerate(starts.mean(axis=0))
+    ]
+
+
+def spread(n: int, count: int | None) -> np.ndarray:
+    """One place from each of `count` equal stretches of n. A fixed stride could follow a season."""
+    if count is None or count >= n:
+        return np.arange(n)
+    edges = np.arange(count + 1) * n // count
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])

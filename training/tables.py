@@ -1,0 +1,74 @@
+"""One fit's outcome as long-format Arrow tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rashomon_lab.training.explain.attribution import Attribution
+
+Tables = dict[str, pa.Table]
+
+SCORES = [f"{period}_{name}" for name in ("mae", "rmse", "ic") for period in ("val", "test")]
+MODELS = pa.schema(
+    dict.fromkeys(["model", "family", "prediction_hash", "failure"], pa.string())
+    | dict.fromkeys(SCORES, pa.float64())
+)
+EXPLANATIONS = pa.schema(
+    dict.fromkeys(["model", "method", "status", "reason"], pa.string())
+    | dict.fromkeys(["base_value", "additivity_error"], pa.float64())
+    | dict.fromkeys(["prediction_std", "rounding_error"], pa.float64())
+    | {"n_rows": pa.int32(), "is_exact": pa.bool_(), "is_finite": pa.bool_()}
+)
+
+
+def fit_tables(
+    models: Sequence[Mapping[str, Any]],
+    explanations: Sequence[Mapping[str, Any]],
+    predictions: Mapping[str, np.ndarray],
+    attributions: Mapping[tuple[str, str], tuple[np.ndarray, Attribution]],
+    features: Sequence[str],
+) -> Tables:
+    tables = {
+        "models": pa.Table.from_pylist(models, MODELS),
+        "explanations": pa.Table.from_pylist(explanations, EXPLANATIONS),
+    }
+    if predictions:
+        tables["predictions"] = pa.concat_tables(
+            pa.table(
+                {"model": _same(model, test), "row_id": np.arange(len(test)), "prediction": test}
+            )
+            for model, test in predictions.items()
+        )
+    if attributions:
+        tables["shap_values"] = pa.concat_tables(
+            _long(model, method, row_ids, result, features)
+            for (model, method), (row_ids, result) in attributions.items()
+        )
+    return tables
+
+
+def _long(
+    model: str, method: str, row_ids: np.ndarray, result: Attribution, features: Sequence[str]
+) -> pa.Table:
+    # Feature by feature, so that the feature column is a few long runs.
+    values = result.values.ravel("F")
+    feature = np.repeat(np.arange(len(features), dtype=np.int32), len(row_ids))
+    errors = result.std_error
+    return pa.table(
+        {
+            "model": _same(model, values),
+            "method": _same(method, values),
+            "row_id": np.tile(row_ids.astype(np.int64), len(features)),
+            "feature": pa.DictionaryArray.from_arrays(feature, list(features)),
+            "value": values,
+            "std_error": pa.nulls(len(values), pa.float64())
+            if errors is None
+            else errors.ravel("F"),
+        }
+    )
+
+
+def _same(text: str, like: np.ndarray) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(np.zeros(len(like), np.int8), [text])
