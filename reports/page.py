@@ -1,0 +1,62 @@
+"""The report: one HTML file that needs no network."""
+
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import jinja2
+import vl_convert
+from markupsafe import Markup
+
+from rashomon_lab.reports.charts import specification
+from rashomon_lab.reports.panel import Panel, fetch
+from rashomon_lab.reports.sections import SECTIONS
+from rashomon_lab.reports.style import row_height
+from rashomon_lab.warehouse.query import connect
+
+ASSETS = Path(__file__).with_name("assets")
+
+# The first row is the view that the page opens on: the newest study, at its headline ε.
+VIEWS = """
+select study, engine, method, verdicts.eps, verdicts.eps = headline_eps as is_headline,
+    verdicts.verdict, verdicts.reason, verdicts.advice, verdicts.not_checked,
+    grouped.verdict as group_verdict, grouped.reason as group_reason
+from marts.verdicts
+left join marts.group_verdicts as grouped using (study, engine, method, eps)
+inner join marts.studies using (study)
+inner join (select study, max(finished_at) as newest from marts.fits group by all) using (study)
+order by newest desc nulls last, study, engine, method != 'interventional', method,
+    not is_headline, verdicts.eps
+"""
+
+
+def write_report(path: Path, report: Path) -> None:
+    with connect(path) as warehouse:
+        step = row_height(warehouse)
+        content = {
+            "views": warehouse.sql(VIEWS).to_arrow_table().to_pylist(),
+            "panels": [_embedded(warehouse, p, step) for each in SECTIONS for p in each.panels],
+        }
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    version = "_".join(alt.SCHEMA_VERSION.split(".")[:2])
+    bundle = vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
+    html = templates.get_template("page.html").render(
+        sections=SECTIONS, content=content, vega=Markup(bundle)
+    )
+    draft = report.with_suffix(".tmp")
+    draft.write_text(html, "utf-8")
+    draft.replace(report)
+
+
+def _embedded(warehouse: Any, panel: Panel, step: int) -> dict[str, Any]:
+    rows = fetch(warehouse, panel)
+    return {
+        "name": panel.name,
+        "title": panel.title,
+        "empty": panel.empty,
+        "spec": panel.draw and specification(panel, step),
+        "keys": rows.keys,
+        "columns": rows.columns,
+        "groups": list(rows.groups.items()),
+    }

@@ -1,0 +1,5 @@
+"""The page's sections, in order. Their queries pick and arrange rows of the marts, and no more."""
+
+from rashomon_lab.reports.sections import explainers, members, reviewer, rows, slide, time, within
+
+SECTIONS = [each.SECTION for each in (slide, members, within, time, explainers, rows, reviewer)]

@@ -1,0 +1,86 @@
+"""Whether the explanations themselves can be trusted."""
+
+import altair as alt
+
+from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.style import names, rho_bars, rho_heatmap, tips, wrapped
+
+
+def _methods(step: int) -> alt.LayerChart:
+    axis = alt.Axis(
+        title=None, labelAngle=-90, labelExpr=wrapped(line=18), ticks=False, domain=False
+    )
+    axis.labelAngle = alt.expr("bandwidth('x') > 100 ? 0 : -90")
+    tooltip = tips(family="", methods="", spearman=".3f", kendall=".3f", jaccard=".3f", pairs=",")
+    return rho_heatmap(alt.X("methods:N", axis=axis), names("family", "spearman"), 28, tooltip)
+
+
+SECTION = Section(
+    "Explainers",
+    [
+        Panel(
+            "methods",
+            "Do two methods tell the same story about one model?",
+            "Each cell compares two sound explanations of the same models. Below 1, the choice of "
+            "explainer alone changes the ranking.",
+            """select study, engine, family, method_a || ' / ' || method_b as methods,
+                mean_spearman as spearman, mean_kendall as kendall, mean_jaccard as jaccard,
+                n_pairs as pairs
+            from marts.method_agreement where mean_spearman is not null""",
+            _methods,
+            "No model has sound explanations under two methods.",
+        ),
+        Panel(
+            "audit",
+            "The audit",
+            "An explanation is sound if it is finite, adds up to the model's prediction and is of "
+            "about the size of the others in its fit. Only sound ones are pooled.",
+            """select study, engine, method, family as "Family", count(*) as "Models",
+                count_if(is_sound)::int as "Sound",
+                case count_if(is_exact) when count(is_exact) then 'yes' when 0 then 'no'
+                    else 'some' end as "Exact",
+                printf('%.1e', max(additivity_error)) as "Largest miss"
+            from marts.explanations group by all order by all""",
+            empty="No model was explained with this method.",
+        ),
+        Panel(
+            "left_out",
+            "What was left out, and why",
+            "These models have no say in any figure above.",
+            """with reasons as (
+                select study, engine, method, seed, window_id, model, case
+                    when failure is not null then 'failed: ' || failure
+                    when status is null and scores.min_eps is not null
+                        then 'a member at some ε, but never explained'
+                    when not is_sound then reason
+                    when copy_of is not null then 'predicts the same as ' || copy_of
+                end as why
+                from marts.model_scores as scores
+                inner join (select distinct study, engine, method from marts.explanations)
+                    using (study, engine)
+                left join marts.explanations using (study, engine, method, seed, window_id, model)
+            )
+            select study, engine, method, model as "Model",
+                string_agg(seed || '/' || window_id, ', ' order by seed, window_id)
+                    as "Seed/window",
+                why as "Why"
+            from reasons where why is not null group by all order by all""",
+            empty="Nothing was left out.",
+        ),
+        Panel(
+            "aggregation",
+            "What another way of averaging would have shown",
+            "Agreement of consecutive windows. We average the ranks of sound explanations. If the "
+            "magnitudes of all give a much shorter bar, one broken explanation has swamped the "
+            "rest.",
+            """select study, engine, method, eps, aggregation || 's, ' || scope as way,
+                list_position(['rank', 'share', 'magnitude'], aggregation) * 2
+                    + (scope = 'all')::int as place,
+                mean_spearman as spearman, mean_kendall as kendall, mean_jaccard as jaccard,
+                n_pairs as pairs
+            from marts.stability_sensitivity where mean_spearman is not null""",
+            lambda step: rho_bars("way", 26),
+            "This needs explanations in two consecutive windows.",
+        ),
+    ],
+)

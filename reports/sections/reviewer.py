@@ -1,0 +1,75 @@
+"""What it takes to check or repeat the study."""
+
+from rashomon_lab.reports.panel import Panel, Section
+
+IMPORTED = "The study was imported, so this is not known."
+
+
+def _period(name: str) -> str:
+    start, end = (
+        f"replace(strftime({name}_{edge}, '%Y-%m-%d %H:%M'), ' 00:00', '')"
+        for edge in ("start", "end")
+    )
+    return f"concat({start} || ' to ' || {end} || ', ', format('{{:,}} rows', n_{name}))"
+
+
+def _entries(column: str) -> str:
+    return f"""
+    select distinct study, engine, entry.key as name, entry.value ->> '$' as value
+    from marts.fits, json_each(fits.{column}) as entry
+    """
+
+
+SECTION = Section(
+    "For a reviewer",
+    [
+        Panel(
+            "data",
+            "Data",
+            "The hash changes if any value that was used does.",
+            """from (
+                select study,
+                    unnest(['Source', 'Data', 'Hash', 'Target', 'Units', 'Metric', 'Reading'])
+                        as "What",
+                    unnest([source, data_name, data_hash, target, units, metric,
+                        array_to_string(notes, ' ')]) as "Value"
+                from marts.studies
+            ) where "Value" != ''""",
+        ),
+        Panel(
+            "windows",
+            "Windows",
+            "Models learn from the training rows. Validation rows choose the set; test rows "
+            "measure skill and are explained.",
+            f"""select study, window_id as "Window", {_period("train")} as "Training",
+                {_period("val")} as "Validation", {_period("test")} as "Test",
+                printf('%.4g (%s)', naive_test_mae, best_naive) as "Naive MAE"
+            from marts.windows where n_train is not null order by window_id""",
+            empty=IMPORTED,
+        ),
+        Panel(
+            "settings",
+            "Settings and versions",
+            "Settings that are off or left to the data are not listed.",
+            f"""select study, engine, 'Fits' as "What",
+                printf('%d seeds, %d windows, %d models', count(distinct seed),
+                    count(distinct window_id), sum(n_models)::int) as "Value"
+            from marts.fits group by all
+            union all
+            select study, engine, 'Settings', string_agg(name || ' = ' || value, ', ' order by name)
+            from ({_entries("settings")})
+            where value not in ('null', 'false', '[]', '{{}}') and name != 'data_hash' group by all
+            union all
+            select study, engine, 'Versions',
+                string_agg(name || ' ' || value, ', ' order by name, value)
+            from ({_entries("versions")}) group by all""",
+        ),
+        Panel(
+            "thresholds",
+            "Thresholds",
+            "The dbt variables that were in force.",
+            """select name as "Name", value as "Value", description as "Meaning"
+            from marts.thresholds order by name""",
+        ),
+    ],
+)

@@ -1,0 +1,176 @@
+"""Single rows, behind the averages."""
+
+import altair as alt
+
+from rashomon_lab.reports.panel import NEEDS_ROWS, Panel, Section
+from rashomon_lab.reports.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    colours,
+    names,
+    small_multiples,
+    tips,
+)
+
+WINDOW = "study = $study and window_id = $window_id"
+FIT = f"{WINDOW} and engine = $engine and method = $method and seed = $seed and model = $model"
+VIEW = "$study as study, $engine as engine, $method as method"
+
+
+def _leaders(count: int) -> str:
+    return f"""
+    select feature, row_number() over (order by rank, feature) as place
+    from marts.importances where {FIT} qualify place <= {count}
+    """
+
+
+# Dots that would cover each other fan out from the middle of their line.
+BEESWARM = f"""
+with dots as (
+    select feature, place, row_id, value as shap
+    from marts.shap_values inner join ({_leaders(10)}) using (feature)
+    where {FIT}
+    qualify dense_rank() over (order by hash(row_id)) <= 250
+),
+stacked as (
+    select *, row_number() over (partition by feature, bin order by row_id) as height
+    from (select *, round(60 * shap / nullif(max(abs(shap)) over (), 0)) as bin from dots)
+)
+select {VIEW}, feature, place, shap, round(if(label is null, percentile, null), 2) as percentile,
+    round(height // 2 * (height % 2 * 2 - 1)
+        / greatest(20, max(height) over (partition by feature)), 2) as fan
+from stacked
+left join (from marts.feature_values where {WINDOW}) using (feature, row_id)
+"""
+
+
+def _beeswarm(step: int) -> alt.Chart:
+    legend = alt.Legend(
+        title="feature value",
+        gradientLength=120,
+        values=[0, 1],
+        labelExpr="datum.value ? 'high' : 'low'",
+    )
+    colour = alt.Color(
+        "percentile:Q",
+        scale=alt.Scale(domain=[0, 1], range=[BLUE, ORANGE], interpolate="lab"),
+        legend=legend,
+    )
+    return (
+        alt.Chart()
+        .mark_circle(size=16, opacity=0.8, invalid=None, aria=False)
+        .encode(
+            x=alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=5)),
+            y=names("feature"),
+            yOffset=alt.YOffset("fan:Q", scale=alt.Scale(domain=[-0.5, 0.5])),
+            color=alt.condition("!isValid(datum.percentile)", alt.value(GREY), colour),
+        )
+        .properties(height=alt.Step(max(step, 38)))
+    )
+
+
+def _dependence(step: int) -> alt.FacetChart:
+    x = alt.X(
+        "feature_value:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)
+    )
+    y = alt.Y("shap_median:Q", title="SHAP value", axis=alt.Axis(tickCount=5))
+    bins = alt.Chart().encode(x=x)
+    numbers, text = (bins.transform_filter(f"{no}isValid(datum.label)") for no in ("!", ""))
+    tooltip = tips(label="", feature_value=".4~g", shap_median=".3~g", rows=",", models=",")
+    chart = alt.layer(
+        numbers.mark_area(opacity=0.22).encode(y="shap_min:Q", y2="shap_max:Q"),
+        numbers.mark_line().encode(y=y),
+        text.mark_rule(opacity=0.4, strokeWidth=4).encode(y="shap_min:Q", y2="shap_max:Q"),
+        bins.mark_circle(size=22, opacity=1).encode(y=y, tooltip=tooltip),
+    )
+    return small_multiples(chart, "feature", "place").resolve_scale(
+        x="independent", y="independent"
+    )
+
+
+TWINS = f"""
+with pair as (
+    select unnest([row_a, row_b]) as row_id
+    from marts.explanation_twins where {FIT} and twin_rank = 1
+),
+bars as (
+    select *, max(value) over same - min(value) over same as contrast
+    from marts.shap_values inner join pair using (row_id)
+    where {FIT}
+    window same as (partition by feature)
+)
+select {VIEW}, feature, bars.value as shap, coalesce(label, printf('%.4g', given.value)) as value,
+    concat_ws(
+        ' ',
+        series,
+        coalesce(replace(strftime("time", '%Y-%m-%d %H:%M'), ' 00:00', ''), 'row ' || row_id),
+        printf('predicts %.4g', prediction)
+    ) as twin,
+    dense_rank() over (order by contrast desc, feature) as place
+from bars
+left join (from marts.feature_values where {WINDOW}) as given using (feature, row_id)
+left join (
+    from marts.predictions
+    where {WINDOW} and engine = $engine and seed = $seed and model = $model
+) using (row_id)
+qualify place <= 8
+"""
+
+
+def _twins(step: int) -> alt.Chart:
+    return (
+        alt.Chart()
+        .mark_bar()
+        .encode(
+            x=alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=5)),
+            y=names("feature"),
+            yOffset="twin:N",
+            color=colours("twin"),
+            tooltip=tips(twin="", feature="", value="", shap=".3~g"),
+        )
+        .properties(height={"step": step + 8, "for": "position"})
+    )
+
+
+SECTION = Section(
+    "Rows",
+    [
+        Panel(
+            "beeswarm",
+            "One model, row by row",
+            "Each dot is a test row of the latest window, under its best model. Right of 0 the "
+            "feature raised that forecast. Grey is text or a missing value.",
+            BEESWARM,
+            _beeswarm,
+            "This needs sound SHAP values by row, which this view does not have.",
+            by_row=True,
+        ),
+        Panel(
+            "dependence",
+            "How the leading features act",
+            "The line is a feature's typical effect at each of its values in the latest window, "
+            "and the band spans the good models. Where it is wide, they disagree on the effect.",
+            f"""select study, engine, method, eps, feature, place, feature_value, label, shap_min,
+                shap_median, shap_max, n_rows as "rows", n_models as models
+            from marts.dependence_bands inner join ({_leaders(6)}) using (feature)
+            where {WINDOW} and engine = $engine and method = $method
+            qualify row_number() over (
+                partition by eps, feature order by n_rows desc, bin
+            ) <= 30""",
+            _dependence,
+            NEEDS_ROWS,
+            by_row=True,
+        ),
+        Panel(
+            "twins",
+            "Same forecast, different reasons",
+            "Two rows that the best model of the latest window forecasts almost alike. A forecast "
+            "alone does not tell you its reasons.",
+            TWINS,
+            _twins,
+            "This view has no SHAP values by row, or no such pair.",
+            by_row=True,
+        ),
+    ],
+)

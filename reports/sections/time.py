@@ -1,0 +1,146 @@
+"""Whether the ranking survives a refit."""
+
+import altair as alt
+
+from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.style import (
+    colours,
+    names,
+    rho_bars,
+    rho_heatmap,
+    small_multiples,
+    tips,
+)
+
+PATHS_SHOWN = 8
+ONE_WINDOW = "This needs sound members in two consecutive windows."
+
+
+def _paths(step: int) -> alt.Chart:
+    ranks = alt.Scale(reverse=True, zero=False, nice=False, padding=12)
+    return (
+        alt.Chart()
+        .mark_line(point=alt.OverlayMarkDef(size=70), strokeWidth=2)
+        .encode(
+            x=alt.X("window:O", axis=alt.Axis(labelAngle=0), scale=alt.Scale(padding=0.15)),
+            y=alt.Y("rank:Q", scale=ranks, axis=alt.Axis(tickMinStep=1, format="d")),
+            color=colours("feature", order="place"),
+            tooltip=tips(feature="", window="d", rank="~g", share=".1%", models=","),
+        )
+        .properties(height=260)
+    )
+
+
+def _against_eps_sql(mart: str) -> str:
+    return f"""
+    select method, study as data_set, engine as search, eps as tolerance, mean_spearman as spearman,
+        std_spearman as sigma, mean_kendall as kendall, mean_jaccard as jaccard, n_pairs as pairs,
+        mean_set_size as set_size, dense_rank() over (order by study) as place
+    from marts.{mart} where mean_spearman is not null
+    """
+
+
+def _against_eps(step: int) -> alt.FacetChart:
+    lines = alt.Chart().encode(
+        x=alt.X("tolerance:O", title="ε", axis=alt.Axis(labelAngle=0)),
+        color=colours("search", "engine"),
+    )
+    y = alt.Y(
+        "spearman:Q",
+        title="Spearman ρ",
+        scale=alt.Scale(zero=False, domainMax=1),
+        axis=alt.Axis(tickCount=5),
+    )
+    tooltip = tips(
+        spearman=".3f", sigma=".3f", kendall=".3f", jaccard=".3f", pairs=",", set_size=".1f"
+    )
+    chart = alt.layer(
+        lines.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"),
+        lines.mark_line(point=True).encode(y=y, tooltip=tooltip),
+    ).transform_calculate(
+        low="max(datum.spearman - datum.sigma, -1)", high="min(datum.spearman + datum.sigma, 1)"
+    )
+    return small_multiples(chart, "data_set", "place").resolve_axis(
+        x="independent", y="independent"
+    )
+
+
+def _overview(step: int) -> alt.LayerChart:
+    x = alt.X(
+        "search:N", axis=alt.Axis(title=None, labelAngle=0, ticks=False, domain=False, orient="top")
+    )
+    tooltip = tips(spearman=".3f", kendall=".3f", jaccard=".3f", pairs=",")
+    return rho_heatmap(x, names("data_set"), 40, tooltip)
+
+
+SECTION = Section(
+    "Across time",
+    [
+        Panel(
+            "rank_paths",
+            "Rank in each window",
+            "Each line is one of the leading features, ranked by the good models of each window. "
+            "Lines that cross are an order that a refit changed.",
+            f"""with leaders as (
+                select study, engine, method, eps, feature, row_number() over (
+                    partition by study, engine, method, eps order by rank, feature
+                ) as place
+                from marts.feature_stability
+                qualify place <= {PATHS_SHOWN}
+            )
+            select study, engine, method, eps, feature, place, window_id as "window", rank, share,
+                n_models as models
+            from marts.rank_paths inner join leaders using (study, engine, method, eps, feature)
+            where level = 'feature'""",
+            _paths,
+        ),
+        Panel(
+            "sources",
+            "Where does the disagreement come from?",
+            "Agreement of two single models that differ in one thing. The shortest bar is the "
+            "main source.",
+            """select study, engine, method, eps, 'another ' || source as source,
+                mean_spearman as spearman, mean_spearman as place, mean_kendall as kendall,
+                mean_jaccard as jaccard, n_pairs as pairs
+            from marts.disagreement_sources where mean_spearman is not null""",
+            lambda step: rho_bars("source", 28),
+            "No two sound members can be compared in this view.",
+        ),
+        Panel(
+            "temporal_stability",
+            "Agreement of consecutive windows, against ε",
+            "The line compares the set's average ranking from one window to the next, and the "
+            "band is ± 1σ. A flat line means that the answer does not hang on the choice of ε.",
+            _against_eps_sql("temporal_stability"),
+            _against_eps,
+            ONE_WINDOW,
+        ),
+        Panel(
+            "within_fit_stability",
+            "Agreement within a fit, against ε",
+            "The same for pairs of members of one fit. It tends to fall as worse models are let "
+            "in.",
+            _against_eps_sql("within_fit_stability"),
+            _against_eps,
+            "No fit has two distinct members with sound explanations.",
+        ),
+        Panel(
+            "overview",
+            "Agreement of consecutive windows, by study and engine",
+            "All studies that have this method and ε. Darker is more stable.",
+            f"select *, tolerance as eps from ({_against_eps_sql('temporal_stability')})",
+            _overview,
+            ONE_WINDOW,
+        ),
+        Panel(
+            "engines",
+            "Do the engines agree?",
+            "Pairs of members that two searches found on the same window.",
+            """select study, method, eps, engine_a || ' and ' || engine_b as "Engines",
+                round(mean_spearman, 3) as "ρ", round(mean_kendall, 3) as "τ",
+                round(mean_jaccard, 3) as "Top overlap", n_pairs as "Pairs"
+            from marts.engine_agreement order by all""",
+            empty="Only one engine has sound members under this method.",
+        ),
+    ],
+)
