@@ -1,1 +1,6 @@
 """Which drivers of a SHAP chart survive other good models and other windows."""
+
+from rashomon_lab.api import Lab, explain, import_shap, open, run
+from rashomon_lab.ingest.errors import InputError
+
+__all__ = ["InputError", "Lab", "explain", "import_shap", "open", "run"]

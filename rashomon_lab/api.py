@@ -1,0 +1,136 @@
+"""The Python interface. Each function imports what it needs, so that the package loads at once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rashomon_lab.output import Output
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import shap
+
+    from rashomon_lab.reports.charts import Charts
+    from rashomon_lab.warehouse.claims import Claim
+
+DEFAULT_OUT = Path("rashomon-out")
+
+Pathish = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Lab:
+    """An output folder. It opens the warehouse for each call, and holds no lock between them."""
+
+    out: Output
+    study: str | None = None
+    """The study that calls mean when they name none: the one that `run` has just run."""
+
+    def sql(self, query: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
+        """Run a read-only query, with `?` for each parameter."""
+        from rashomon_lab.warehouse import query as warehouse
+
+        return warehouse.query(self.out.warehouse, query, parameters)
+
+    def verdict(self, **view: Any) -> pd.DataFrame:
+        """A row for each study and engine. Narrow it by `study`, `engine`, `method` or `eps`."""
+        from rashomon_lab.warehouse.claims import verdicts
+
+        return verdicts(self.out.warehouse, **{"study": self.study} | view)
+
+    def check(self, top: str | Sequence[str], ordered: bool = False, **view: Any) -> Claim:
+        """Do these features lead? Takes the keywords of `verdict`, and `groups`."""
+        from rashomon_lab.warehouse.claims import check_claim
+
+        names = [top] if isinstance(top, str) else top
+        return check_claim(self.out.warehouse, names, ordered, **{"study": self.study} | view)
+
+    def charts(self, **view: Any) -> Charts:
+        """The report's Altair charts by name. Takes the keywords of `verdict`."""
+        from rashomon_lab.reports.charts import charts
+
+        return charts(self.out.warehouse, **{"study": self.study} | view)
+
+    def refresh(self, eps: float | Sequence[float] = (), metric: str | None = None) -> None:
+        """Rebuild the marts and the report, with other tolerances or another metric if given."""
+        from rashomon_lab.settings import Membership, parse
+        from rashomon_lab.store import publish
+        from rashomon_lab.warehouse.load import choose
+
+        choice = parse(Membership, {"eps": eps, "metric": metric})
+        with self.out.exclusive():
+            if choice.eps or choice.metric or self.study:
+                choose(self.out.warehouse, choice.eps or None, choice.metric, self.study)
+            publish(self.out)
+
+
+def run(
+    data: Pathish | pd.DataFrame,
+    *,
+    out: Pathish = DEFAULT_OUT,
+    models: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Lab:
+    """Train, explain, load and report one study.
+
+    `data` is a frame, a file, a study file or a benchmark's name, and `settings` are the options of
+    `rashomon run`. `models` are your own regressors by name: they run alone, or beside `engine`.
+    """
+    from rashomon_lab import sources, stages, store
+
+    source, chosen = sources.resolve(data, settings)
+    prepared, output = stages.prepare(chosen, source, models or {}), Output.at(out)
+    with output.exclusive():
+        stages.train(prepared, output)
+        store.publish(output)
+    return Lab(output, prepared.study)
+
+
+def import_shap(
+    shap: Pathish,
+    scores: Pathish,
+    *,
+    out: Pathish = DEFAULT_OUT,
+    study: str | None = None,
+    replace: bool = False,
+) -> Lab:
+    """Load SHAP values and scores that were made elsewhere, and report on them."""
+    from rashomon_lab.store import import_studies
+
+    names = import_studies(Output.at(out), Path(shap), Path(scores), study, replace)
+    return Lab(Output.at(out), names[0] if len(names) == 1 else None)
+
+
+def open(out: Pathish = DEFAULT_OUT, study: str | None = None) -> Lab:
+    """Open an output folder, or a warehouse file."""
+    output = Output.at(out)
+    output.require_warehouse()
+    return Lab(output, study)
+
+
+def explain(
+    model: Any, X: Any, background: Any, *, cores: int | None = None, seed: int = 0
+) -> shap.Explanation:
+    """Interventional Shapley values of `model.predict` on the rows of X, against `background`.
+
+    They are exact for tree models of LightGBM, XGBoost, CatBoost and scikit-learn, and for linear
+    ones. Any other regressor is sampled with `seed`, and its result has an `error_std`.
+    """
+    import loky
+    import numpy as np
+    import shap
+
+    from rashomon_lab.training.explain.frames import explain_table
+
+    result = explain_table(model, X, background, cores or loky.cpu_count(), seed)
+    return shap.Explanation(
+        values=result.values,
+        base_values=np.full(len(result.values), result.base_value),
+        data=np.asarray(X),
+        feature_names=[str(name) for name in X.columns] if hasattr(X, "columns") else None,
+        error_std=result.std_error,
+    )

@@ -1,0 +1,146 @@
+"""The commands that only read."""
+
+import csv
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from rashomon_lab import api, terminal
+from rashomon_lab.api import DEFAULT_OUT
+from rashomon_lab.cli.app import Engine, Eps, Method, Out, Study, app, with_options
+from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.output import Output
+
+TABLE_ROWS = 1000
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@app.command()
+@with_options(DataOptions)
+def inspect(
+    data: Annotated[str, typer.Argument(help="A table, a study file or a benchmark's name.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
+    out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
+    **options: Any,
+) -> None:
+    """Show how a file is read, without training."""
+    from rashomon_lab.ingest.panel import read_panel
+    from rashomon_lab.sources import resolve
+
+    panel = read_panel(*resolve(data, options))
+    if as_json:
+        typer.echo(json.dumps(panel.facts, indent=2))
+        return
+    for sentence in panel.notes:
+        terminal.say(sentence)
+
+
+@app.command()
+def check(
+    top: Annotated[str, typer.Option(metavar="A,B,C", help="The features that are said to lead.")],
+    ordered: Annotated[bool, typer.Option("--ordered", help="In this very order.")] = False,
+    groups: Annotated[bool, typer.Option("--groups", help="The names are of groups.")] = False,
+    study: Study = None,
+    engine: Engine = None,
+    method: Method = None,
+    eps: Eps = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Does a slide's claim survive? Exit status 0 if so, and 1 if not."""
+    names = next(csv.reader([top], skipinitialspace=True), [])
+    lab = api.open(out, study)
+    claim = lab.check(names, ordered, engine=engine, method=method, eps=eps, groups=groups)
+    terminal.say(claim.message)
+    raise typer.Exit(0 if claim.holds else 1)
+
+
+@app.command()
+def sql(
+    query: str,
+    format: Annotated[
+        Literal["table", "csv", "json"], typer.Option(help="How to print.")
+    ] = "table",
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Run a read-only query on the warehouse."""
+    from rashomon_lab.warehouse import query as warehouse
+
+    if hasattr(signal, "SIGPIPE"):  # So that `| head` ends us quietly.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    with warehouse.cursor(api.open(out).out.warehouse, query) as cursor:
+        columns = [column[0] for column in cursor.description]
+        if format == "table":
+            terminal.show_table(columns, cursor.fetchmany(TABLE_ROWS))
+            if cursor.fetchone():
+                terminal.note(f"These are the first {TABLE_ROWS:,} rows; --format csv gives all.")
+        elif format == "csv":
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(map(_as_text, columns))
+            writer.writerows(map(_as_text, row) for row in _rows(cursor))
+        else:
+            records = [dict(zip(columns, map(_as_json, r), strict=True)) for r in _rows(cursor)]
+            typer.echo(json.dumps(records, default=str))
+
+
+def _rows(cursor: Any) -> Iterator[tuple]:
+    while batch := cursor.fetchmany(10_000):
+        yield from batch
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if type(value) is str and value.startswith(FORMULA_STARTS) else value
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, float | Decimal):
+        return float(value) if isfinite(value) else None
+    return value
+
+
+@app.command()
+def report(
+    export: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save each chart in this folder.")
+    ] = None,
+    format: Annotated[Literal["svg", "png", "both"], typer.Option(help="Of exports.")] = "both",
+    study: Study = None,
+    engine: Engine = None,
+    method: Method = None,
+    eps: Eps = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Draw the page again, and export the charts of one study, engine, method and tolerance."""
+    from rashomon_lab.reports.page import write_report
+
+    lab = api.open(out, study)
+    with lab.out.exclusive():
+        write_report(lab.out.warehouse, lab.out.report)
+    terminal.say(f"Report: {lab.out.report}")
+    if export:
+        charts = lab.charts(engine=engine, method=method, eps=eps)
+        for file in charts.export(export, ("svg", "png") if format == "both" else (format,)):
+            terminal.say(str(file))
+
+
+@app.command()
+def status(out: Out = DEFAULT_OUT) -> None:
+    """Show which fits are stored, which wait to be loaded, and which are missing or failed."""
+    from rashomon_lab import store
+
+    output = Output.at(out)
+    rows = store.status(output)
+    terminal.show_table(
+        ["study", "engine", "fits loaded", "saved, not loaded", "missing", "failed"],
+        [(r.study, r.engine, r.loaded, r.waiting, r.missing, len(r.failures)) for r in rows],
+    )
+    for row in rows:
+        for failure in row.failures:
+            terminal.say(f"{row.study}, {row.engine}, {failure}")

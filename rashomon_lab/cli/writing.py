@@ -1,0 +1,92 @@
+"""The commands that change an output folder."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rashomon_lab import api, terminal
+from rashomon_lab.api import DEFAULT_OUT
+from rashomon_lab.cli.app import Out, Study, app, with_options
+from rashomon_lab.cli.summary import show_verdicts
+from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.output import Output
+from rashomon_lab.settings import Membership, Settings
+
+Table = Annotated[Path, typer.Option(metavar="FILE", help="CSV or Parquet.")]
+
+
+@app.command()
+@with_options(Settings)
+def run(
+    data: Annotated[str, typer.Argument(help="A table, a study file or a benchmark's name.")],
+    out: Out = DEFAULT_OUT,
+    **settings: Any,
+) -> None:
+    """Train, explain, load, run dbt, draw the report and print the verdict."""
+    show_verdicts(api.run(data, out=out, **settings))
+
+
+@app.command()
+@with_options(Settings, but=DataOptions)
+def demo(out: Out = DEFAULT_OUT, **settings: Any) -> None:
+    """Run a study on a small real data set that ships with the package."""
+    from rashomon_lab.ingest.demo import demo_settings
+
+    data, defaults = demo_settings()
+    given = {name: value for name, value in settings.items() if value is not None}
+    show_verdicts(api.run(data, out=out, **{"study": "demo"} | defaults | given))
+
+
+@app.command("import")
+def import_shap(
+    shap: Table,
+    scores: Table,
+    study: Annotated[str | None, typer.Option(help="A name, if the files have none.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace stored studies.")] = False,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Load SHAP values and scores made elsewhere, then run dbt and draw the report."""
+    show_verdicts(api.import_shap(shap, scores, out=out, study=study, replace=replace))
+
+
+@app.command()
+@with_options(Membership)
+def refresh(study: Study = None, out: Out = DEFAULT_OUT, **choice: Any) -> None:
+    """Run dbt and draw the report again, with no training."""
+    lab = api.open(out, study)
+    lab.refresh(**choice)
+    show_verdicts(lab)
+
+
+@app.command()
+def drop(study: str, out: Out = DEFAULT_OUT) -> None:
+    """Remove a study from the warehouse, with its saved fits."""
+    from rashomon_lab.store import drop_study
+
+    drop_study(Output.at(out), study)
+    terminal.say(f'Dropped "{study}".')
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[OPTIONS] DBT_ARGS...",
+)
+def dbt(context: typer.Context, out: Out = DEFAULT_OUT) -> None:
+    """Run any dbt command on the packaged project and this warehouse."""
+    from rashomon_lab.warehouse.dbt import passthrough
+
+    output = api.open(out).out
+    with output.exclusive():
+        status = passthrough(output.warehouse, output.dbt, context.args)
+    # dbt's 1 is a failed node; ours is kept for claims.
+    raise typer.Exit(3 if status == 1 else status)
+
+
+@app.command()
+def dbt_project(folder: Path) -> None:
+    """Copy the dbt project to a new folder, to add models of your own."""
+    from rashomon_lab.warehouse.dbt import copy_project
+
+    copy_project(folder)
+    terminal.say(f"Copied to {folder}. Set RASHOMON_WAREHOUSE, and run `dbt build` there.")

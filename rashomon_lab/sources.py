@@ -1,0 +1,38 @@
+"""What the DATA argument can be: a frame, a file, a study file or a benchmark's name."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rashomon_lab.ingest.benchmarks import NAMES, fetch_benchmark
+from rashomon_lab.settings import Settings, parse, read_study_file
+
+Source = Path | pd.DataFrame
+
+
+def resolve(
+    data: str | PathLike[str] | pd.DataFrame, given: Mapping[str, Any]
+) -> tuple[Source, Settings]:
+    """The table and the settings. Those given outright win over those that come with the data."""
+    options = {name: value for name, value in given.items() if value is not None}
+    if isinstance(data, pd.DataFrame):
+        return data, parse(Settings, {"study": "study"} | options)
+
+    path = Path(data).expanduser()
+    if path.suffix.lower() == ".toml":
+        saved = read_study_file(path)
+        named = saved.pop("data")
+        if isinstance(saved.get("data_dir"), str):
+            saved["data_dir"] = path.parent / saved["data_dir"]
+        options = {"study": path.stem} | saved | options
+        path = Path(named) if named in NAMES else path.parent / Path(named).expanduser()
+
+    if str(path) in NAMES and not path.is_file():
+        folder = parse(Settings, options).data_dir
+        source, defaults = fetch_benchmark(str(path), Path(folder) if folder else None)
+        return source, parse(Settings, {"study": str(path)} | defaults | options)
+    is_packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".zst")
+    return path, parse(Settings, {"study": (Path(path.stem) if is_packed else path).stem} | options)
