@@ -1,0 +1,138 @@
+"""`rashomon_lab.explain`, conversion included, against the fastest peer for each model."""
+
+import sys
+from collections.abc import Iterator
+from statistics import geometric_mean
+from typing import Any
+
+import catboost
+import lightgbm
+import numpy as np
+import pandas as pd
+import xgboost
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measure import best_time, data_file, print_table
+from benchmarks.peers import PEERS, on_one_core, ours
+from rashomon_lab.ingest.design import build_design
+from rashomon_lab.ingest.options import DesignOptions
+from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.training.explain.convert import to_trees
+from rashomon_lab.training.explain.kernel import explain_trees
+
+TRAINING_ROWS = 10_000
+ONE = {"n_jobs": 1, "random_state": 0}
+SHAPES = {
+    "LightGBM, 200 trees of 31 leaves": lambda: lightgbm.LGBMRegressor(
+        n_estimators=200, verbose=-1, **ONE
+    ),
+    "XGBoost, 100 trees of depth 8": lambda: xgboost.XGBRegressor(max_depth=8, **ONE),
+    "CatBoost, 300 trees of depth 6": lambda: catboost.CatBoostRegressor(
+        300, verbose=0, thread_count=1, allow_writing_files=False
+    ),
+    "random forest, 50 trees of depth 6": lambda: RandomForestRegressor(50, max_depth=6, **ONE),
+    "extra trees, 4 of full depth": lambda: ExtraTreesRegressor(4, **ONE),
+    "random forest, 4 of full depth": lambda: RandomForestRegressor(4, **ONE),
+}
+DATA_SETS = {
+    "ETTh1": ("ETTh1.csv", {"target": "HUFL"}),
+    "Electricity": ("ecl_6clients_full.csv", {"wide": True}),
+    "Stallion": ("stallion.parquet", {"target": "volume", "time": "date", "id": "agency,sku"}),
+}
+COLUMNS = ["case", "model", "ours, s", *(f"{peer}, s" for peer in PEERS), "ratio", "difference"]
+
+Table = tuple[pd.DataFrame, np.ndarray]
+
+
+def features(name: str) -> Table:
+    """The complete training rows of a study's last window, in random order."""
+    file, given = DATA_SETS[name]
+    options = DesignOptions(**given)
+    design = build_design(read_panel(data_file(file), options), options)
+    train = design.window(design.n_windows - 1).train
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(train.X).any(axis=1)))
+    return pd.DataFrame(train.X[rows]).add_prefix("x"), train.y[rows]
+
+
+def wide_features() -> Table:
+    """200 lags of one load."""
+    load = pd.read_csv(data_file("ETTh2.csv"))["HUFL"].astype("float32")
+    lags = pd.concat({f"x{k}": load.shift(k) for k in range(1, 201)}, axis=1).dropna()
+    lags = lags.sample(frac=1, random_state=0)
+    return lags.reset_index(drop=True), load[lags.index].to_numpy()
+
+
+def fitted(shape: str, table: Table) -> Any:
+    with threadpool_limits(1):
+        return SHAPES[shape]().fit(table[0][:TRAINING_ROWS], table[1][:TRAINING_ROWS])
+
+
+def race(model: Any, table: Table, n: int, m: int) -> tuple[float, list[str]]:
+    X, background = table[0].tail(n).reset_index(drop=True), table[0].head(m)
+    ours(model, X[:2], background)  # Loads the compiled kernel.
+    result = on_one_core(ours, model, X, background, None)
+    if isinstance(result, str):
+        raise RuntimeError(result)
+    seconds, values = result
+    cells, best, differences = {}, None, []
+    # The likely winner goes first, so that the others can be stopped early.
+    is_deep = getattr(model, "max_depth", 0) is None
+    for name in sorted(PEERS, key=lambda name: name == "woodelf") if is_deep or n < 100 else PEERS:
+        result = on_one_core(PEERS[name], model, X, background, best)
+        cells[name] = result if isinstance(result, str) else f"{result[0]:.3g}"
+        if not isinstance(result, str):
+            best = min(result[0], best or np.inf)
+            differences.append(np.abs(result[1] - values).max() / np.abs(values).max())
+    if best is None:
+        raise RuntimeError(f"No peer finished: {cells}")
+    # shap rounds thresholds, so one misrouted row is its own error: the closest peer is shown.
+    shown = [f"{seconds:.3g}", *(cells[name] for name in PEERS), f"{best / seconds:.1f}×"]
+    return best / seconds, [*shown, f"{min(differences):.0e}"]
+
+
+def main_cases() -> Iterator[list[str]]:
+    ratios = []
+    for name in DATA_SETS:
+        table = features(name)
+        for shape in SHAPES:
+            ratio, cells = race(fitted(shape, table), table, 2000, 100)
+            ratios.append(ratio)
+            yield [name, shape, *cells]
+    for name, figure in (("geometric mean", geometric_mean(ratios)), ("least", min(ratios))):
+        yield ["all", name, "", *("" for _ in PEERS), f"**{figure:.1f}×**", ""]
+
+
+def other_sizes() -> Iterator[list[str]]:
+    table, wide = features("Electricity"), wide_features()
+    for shape in list(SHAPES)[::3] + list(SHAPES)[-1:]:
+        model = fitted(shape, table)
+        yield ["50 rows", shape, *race(model, table, 50, 100)[1]]
+        yield ["100,000 rows", shape, *race(model, table, 100_000, 100)[1]]
+        yield ["1,000 background rows", shape, *race(model, table, 2000, 1000)[1]]
+        yield ["200 features", shape, *race(fitted(shape, wide), wide, 2000, 100)[1]]
+
+
+def two_cores() -> Iterator[list[str]]:
+    table = features("ETTh1")
+    X, background = table[0].tail(2000).to_numpy(), table[0].head(100).to_numpy()
+    for shape in SHAPES:
+        trees = to_trees(fitted(shape, table))
+        one, two = (
+            best_time(lambda: explain_trees(trees, X, background, cores), 1.5)[0]  # noqa: B023
+            for cores in (1, 2)
+        )
+        yield [shape, f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}×"]
+
+
+def main(parts: list[str]) -> None:
+    if "peers" in parts:
+        print_table("2,000 rows, 100 background rows, one core", COLUMNS, main_cases())
+    if "sizes" in parts:
+        print_table("Other sizes, one core", COLUMNS, other_sizes())
+    if "cores" in parts:
+        print_table("The kernel on two cores", ["model", "one, s", "two, s", "ratio"], two_cores())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["peers", "sizes", "cores"])
