@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
@@ -15,6 +14,7 @@ import loky
 import psutil
 
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.training.engines.candidate import require_extra
 from rashomon_lab.training.job import Job, run_job
 from rashomon_lab.training.tables import Tables
 
@@ -61,8 +61,7 @@ def local_workers(processes: int) -> Iterator[Workers]:
 
 @contextmanager
 def dask_workers(scheduler: str) -> Iterator[Workers]:
-    if not find_spec("distributed"):
-        raise InputError('--scheduler needs Dask: pip install ".[dask]" in the project\'s folder.')
+    require_extra("dask", "distributed")
     from distributed import Client
 
     try:

@@ -2,16 +2,17 @@
 
 import hashlib
 import json
+import math
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import loky
 import numpy as np
@@ -20,14 +21,12 @@ from threadpoolctl import threadpool_limits
 
 from rashomon_lab.ingest.window import Window
 from rashomon_lab.training.engines import engine_module
-from rashomon_lab.training.engines.candidate import Candidate, EngineDied, Failure, Task
+from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
 from rashomon_lab.training.options import TrainingOptions
 from rashomon_lab.training.scores import near_best, score
 from rashomon_lab.training.tables import Tables, fit_tables
-
-T = TypeVar("T")
 
 ALWAYS_USED = ("rashomon-lab", "numpy", "pandas", "numba", "shap")
 ONE_FIT = threading.Lock()
@@ -95,7 +94,7 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
     predictions: dict[str, np.ndarray] = {}
     for model in found:
         row = models[model.name] = {"model": model.name, "family": model.family}
-        outcome = model.reason if isinstance(model, Failure) else _attempt(_forecast, model, window)
+        outcome = model.reason if isinstance(model, Failure) else attempt(_forecast, model, window)
         if isinstance(outcome, str | Exception):
             row["failure"] = _in_words(outcome)
             continue
@@ -111,7 +110,7 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
     for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):
         for method in job.options.method:
             row = {"model": model.name, "method": method}
-            result = _attempt(_explain, model, method, X, background)
+            result = attempt(_explain, model, method, X, background)
             if isinstance(result, Exception):
                 status = "not_applicable" if isinstance(result, NotApplicable) else "failed"
                 explanations.append(row | {"status": status, "reason": _in_words(result)})
@@ -121,16 +120,6 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
             explanations.append(row | _audit(result, predictions[model.name], row_ids))
     explained = {name: test for name, test in predictions.items() if name in chosen}
     return fit_tables(list(models.values()), explanations, explained, attributions, window.features)
-
-
-def _attempt(step: Callable[..., T], *args: Any) -> T | Exception:
-    """A model's own failure is a result. The machine's is not, and the fit is tried again."""
-    try:
-        return step(*args)
-    except (EngineDied, MemoryError, OSError):
-        raise
-    except Exception as error:
-        return error
 
 
 def _in_words(failure: str | Exception) -> str:
@@ -158,8 +147,11 @@ def _audit(result: Attribution, predictions: np.ndarray, row_ids: np.ndarray) ->
     """What SQL needs to call an explanation sound or not."""
     with np.errstate(all="ignore"):
         misses = np.abs(result.base_value + result.values.sum(axis=1) - predictions[row_ids])
-    # Predictions that never vary leave no tolerance, yet float64 sums still round.
-    float64_rounding = 1e-12 * float(np.abs(predictions).max())
+    # Roundings add up like a random walk. Their size comes from the predictions, so that inflated
+    # values cannot excuse themselves. Even float64 needs some, where predictions never vary.
+    terms = max(result.float32_terms, 4 * (predictions.astype(np.float32) == predictions).all())
+    size = float(np.abs(predictions).max())
+    rounding = size * (1e-12 + 2 * float(np.finfo(np.float32).eps) * math.sqrt(terms))
     return {
         "status": "done",
         "base_value": result.base_value,
@@ -168,7 +160,7 @@ def _audit(result: Attribution, predictions: np.ndarray, row_ids: np.ndarray) ->
         "is_finite": bool(np.isfinite(misses).all()),
         "additivity_error": float(misses.max()),
         "prediction_std": float(predictions[row_ids].std()),
-        "rounding_error": result.rounding + float64_rounding,
+        "rounding_error": rounding,
     }
 
 

@@ -20,7 +20,7 @@ class TrainingOptions(BaseModel):
     )
     max_models: int = Field(20, gt=0, description="Most models in a fit of H2O or quick.")
     preset: str = Field("best_quality", description="AutoGluon's preset.")
-    sampled_rows: int = Field(
-        200, gt=0, description="Rows that slow, sampling explainers take of the explained rows."
+    sampled_rows: int | None = Field(
+        None, gt=0, description="Rows for slow methods (default 200, and 20 for permutation)."
     )
     keep_models: bool = Field(False, description="Keep the engines' model files with each result.")

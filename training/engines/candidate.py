@@ -1,13 +1,18 @@
 """What an engine takes and gives."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
+from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.explain.attribution import Explainer, Predict
 from rashomon_lab.training.options import TrainingOptions
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,26 @@ class Failure:
 
     name: str
     family: str
-    reason: str
+    reason: str | Exception
 
 
 class EngineDied(RuntimeError):
     """The engine's own process has gone, so the fit fails as a whole."""
+
+
+def attempt(step: Callable[..., T], *args: Any) -> T | Exception:
+    """A model's own failure is a result. The machine's is not, and the fit is tried again."""
+    try:
+        return step(*args)
+    except (EngineDied, MemoryError, OSError):
+        raise
+    except Exception as error:
+        return error
+
+
+def require_extra(extra: str, package: str) -> None:
+    if not find_spec(package):
+        raise InputError(
+            f'The extra "{extra}" is not installed. In the folder of Rashomon Lab, run: '
+            f'pip install ".[{extra}]"'
+        )

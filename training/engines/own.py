@@ -1,5 +1,6 @@
-"""The user's own models."""
+"""The user's own models, which are fitted anew on each window."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -7,12 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
-from rashomon_lab.training.engines.candidate import Candidate, Failure, Task
+from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.explain.methods import explainers_for
 
 LIBRARIES = ("scikit-learn",)
 SETTINGS = ()
+
+# The names that `quick` gives them, since one family under two names would pass for two.
+FAMILIES = {"LGBM": "LightGBM", "XGB": "XGBoost"}
+REFUSED_IN_NAMES = re.compile(r'[\[\]<{}":,\r\n]')
+"""By LightGBM or XGBoost."""
 
 
 def check() -> None:
@@ -21,27 +28,49 @@ def check() -> None:
 
 @contextmanager
 def search(task: Task) -> Iterator[list[Candidate | Failure]]:
-    """No search: the job adds the user's models to every engine's."""
+    """No search: the job adds the user's models to those of every engine."""
     yield []
 
 
 def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
-    return [_fit(name, model, task) for name, model in models.items()]
+    found: list[Candidate | Failure] = []
+    for name, model in models.items():
+        outcome = attempt(_fit, name, model, task)
+        found.append(
+            Failure(name, _family(model), outcome) if isinstance(outcome, Exception) else outcome
+        )
+    return found
 
 
-def _fit(name: str, given: Any, task: Task) -> Candidate | Failure:
-    family = type(given).__name__
+def _fit(name: str, given: Any, task: Task) -> Candidate:
+    model, columns = _seeded_copy(given, task.seed), list(task.features)
+    if _family(model) in FAMILIES.values():
+        columns = [f"f{i}" if REFUSED_IN_NAMES.search(c) else c for i, c in enumerate(columns)]
 
     def frame(X: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(X, columns=task.features)
-
-    try:
-        model = clone(given, safe=False)
-        model.fit(frame(task.X), task.y)
-    except Exception as error:
-        return Failure(name, family, f"{type(error).__name__}: {error}")
+        return pd.DataFrame(X.astype(np.float64), columns=columns)
 
     def predict(X: np.ndarray) -> np.ndarray:
         return model.predict(frame(X))
 
-    return Candidate(name, family, predict, explainers_for(model, predict, task))
+    model.fit(frame(task.X), task.y.copy())
+    return Candidate(name, _family(model), predict, explainers_for(model, predict, task))
+
+
+def _seeded_copy(given: Any, seed: int) -> Any:
+    """A seed that the user has set is kept."""
+    model = clone(given, safe=False)
+    parameters = model.get_params() if hasattr(model, "get_params") else {}
+    unset = [k for k, v in parameters.items() if k.endswith("random_state") and v is None]
+    if _family(model) == "CatBoost" and not {"random_seed", "random_state"} & set(parameters):
+        unset += ["random_seed"] if not isinstance(model, Pipeline) else []
+    return model.set_params(**dict.fromkeys(unset, seed)) if unset else model
+
+
+def _family(model: Any) -> str:
+    if isinstance(model, Pipeline):
+        return _family(model[-1])
+    if type(model).__module__.startswith("sklearn.linear_model"):
+        return "Linear"
+    name = type(model).__name__.removesuffix("Regressor")
+    return FAMILIES.get(name, name)

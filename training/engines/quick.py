@@ -14,7 +14,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rashomon_lab.training.engines.candidate import Candidate, Failure, Task
+from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.explain.methods import explainers_for
 
 LIBRARIES = ("lightgbm", "xgboost", "scikit-learn")
@@ -84,12 +84,9 @@ def fit_model(name: str, task: Task) -> Any:
 
 def _candidate(name: str, task: Task, pool: ThreadPoolExecutor) -> Candidate | Failure:
     family = MODELS[name][0]
-    try:
-        model = fit_model(name, task)
-    except MemoryError:
-        raise
-    except Exception as error:
-        return Failure(name, family, f"{type(error).__name__}: {error}")
+    model = attempt(fit_model, name, task)
+    if isinstance(model, Exception):
+        return Failure(name, family, model)
 
     def predict_part(X: np.ndarray) -> np.ndarray:
         if family == "LightGBM":

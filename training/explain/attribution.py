@@ -1,6 +1,6 @@
 """What every explainer takes and gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,14 +22,21 @@ class Attribution:
     """Places in X of the rows explained, where a slow method took only a part."""
     std_error: np.ndarray | None = None
     """Of each value, where they were sampled."""
-    rounding: float = 0.0
-    """How far float32 arithmetic inside the model's library can move one of its predictions."""
+    float32_terms: int = 0
+    """How many numbers the model's library adds up in float32 for one prediction."""
+
+
+def weighted_sum(parts: Iterable[tuple[float, Attribution]]) -> Attribution:
+    """Shapley values are linear, so those of a bag or an ensemble follow from its parts'."""
+    weights, each = zip(*parts, strict=True)
+    return Attribution(
+        values=np.tensordot(weights, [part.values for part in each], 1),
+        base_value=float(np.dot(weights, [part.base_value for part in each])),
+        is_exact=all(part.is_exact for part in each),
+        rows=each[0].rows,
+        float32_terms=max(part.float32_terms for part in each),
+    )
 
 
 Explainer = Callable[[np.ndarray, np.ndarray], Attribution]
 """Takes the rows to explain and the background rows."""
-
-
-def float32_rounding(largest_sum: float, terms: int) -> float:
-    """A bound on the error of a float32 sum, whose roundings add up like a random walk."""
-    return float(2 * np.finfo(np.float32).eps * largest_sum * np.sqrt(terms + 1))

@@ -8,17 +8,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
-from rashomon_lab.training.explain.attribution import Attribution, NotApplicable, float32_rounding
+from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
 from rashomon_lab.training.explain.convert import to_trees
 from rashomon_lab.training.explain.kernel import explain_trees
 
-PLAIN_LINEAR = {
-    "sklearn.linear_model._base",
-    "sklearn.linear_model._bayes",
-    "sklearn.linear_model._coordinate_descent",
-    "sklearn.linear_model._stochastic_gradient",
-}
-"""Homes of a `predict` that is X · coef + intercept. Generalised linear models have a link."""
 COLUMN_BY_COLUMN = (MaxAbsScaler, MinMaxScaler, RobustScaler, SimpleImputer, StandardScaler)
 
 
@@ -26,12 +19,18 @@ def explain_exactly(model: Any, X: np.ndarray, background: np.ndarray, cores: in
     """Raises NotApplicable for a model that is neither a sum of trees nor linear."""
     if isinstance(model, Pipeline):
         return _explain_pipeline(model, X, background, cores)
-    home = getattr(getattr(type(model), "predict", None), "__module__", None)
-    if home in PLAIN_LINEAR and model.coef_.size == X.shape[1] and not hasattr(model, "classes_"):
+    if _is_linear(model) and model.coef_.size == X.shape[1]:
         in_float32 = model.coef_.dtype == np.float32
         intercept = np.asarray(model.intercept_).item()
         return explain_linear(model.coef_.ravel(), intercept, X, background, in_float32)
     return explain_trees(to_trees(model), X, background, cores)
+
+
+def _is_linear(model: Any) -> bool:
+    """Whether `predict` is X · coef + intercept. Generalised linear models have a link."""
+    home = getattr(getattr(type(model), "predict", None), "__module__", "")
+    is_plain = home.startswith("sklearn.linear_model.") and "._glm" not in home
+    return is_plain and hasattr(model, "coef_") and not hasattr(model, "classes_")
 
 
 def _explain_pipeline(
@@ -59,10 +58,9 @@ def explain_linear(
     is_float32: bool = False,
 ) -> Attribution:
     centre = background.mean(axis=0, dtype=np.float64)
-    largest_sum = abs(intercept) + np.abs(X * coefficients).sum(axis=1).max()
     return Attribution(
         values=(X - centre) * coefficients,
         base_value=float(intercept + centre @ coefficients),
         is_exact=True,
-        rounding=float32_rounding(largest_sum, len(coefficients)) if is_float32 else 0.0,
+        float32_terms=len(coefficients) + 1 if is_float32 else 0,
     )

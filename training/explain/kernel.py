@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rashomon_lab.training.explain.attribution import Attribution, float32_rounding
+from rashomon_lab.training.explain.attribution import Attribution
 from rashomon_lab.training.explain.lanes import LANES
 from rashomon_lab.training.explain.trees import Trees
 from rashomon_lab.training.explain.walk import WORD, Nodes, Side, Work, compiled, goes_left, walk
@@ -43,10 +43,7 @@ def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: in
     values = sums.T / len(background)
     constant = trees.offset + nodes.value[trees.roots[is_stump]].sum()
     base = float(constant + background_sum / len(background))
-    if not trees.is_float32:
-        return Attribution(values, base, is_exact=True)
-    largest = max(abs(trees.offset), abs(base) + np.abs(values).sum(axis=1).max())
-    return Attribution(values, base, True, rounding=float32_rounding(largest, len(trees.roots)))
+    return Attribution(values, base, is_exact=True, float32_terms=trees.float32_terms)
 
 
 def _nodes(trees: Trees) -> Nodes:

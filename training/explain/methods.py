@@ -1,7 +1,6 @@
 """Each method of explaining, for models that follow scikit-learn's interface."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +17,8 @@ from rashomon_lab.training.explain.convert import to_trees
 from rashomon_lab.training.explain.exact import explain_exactly
 from rashomon_lab.training.explain.sampling import sample_shapley, spread
 
+SAMPLED_ROWS = 200
+PERMUTATION_ROWS = 20
 PERMUTATION_EVALUATIONS = 500
 
 
@@ -25,26 +26,37 @@ def explainers_for(model: Any, predict: Predict, task: Task) -> dict[str, Explai
     def interventional(X: np.ndarray, background: np.ndarray) -> Attribution:
         with suppress(NotApplicable):
             return explain_exactly(model, X, background, task.cores)
-        return sample_shapley(predict, X, background, task.options.sampled_rows, task.seed)
+        return sample_shapley(predict, X, background, row_budget(task), task.seed)
 
     return {
         "interventional": interventional,
-        "path_dependent": lambda X, _: along_paths(model, X, task.options.sampled_rows, False),
-        "saabas": lambda X, _: along_paths(model, X, None, True),
+        "path_dependent": lambda X, _: along_paths(model, X, row_budget(task), saabas=False),
+        "saabas": lambda X, _: along_paths(model, X, None, saabas=True),
         "permutation": partial(by_permutation, predict, task),
     }
 
 
-def along_paths(model: Any, X: np.ndarray, max_rows: int | None, saabas: bool) -> Attribution:
-    """shap's TreeExplainer, which weighs branches by their training rows."""
+def row_budget(task: Task, default: int = SAMPLED_ROWS) -> int:
+    return task.options.sampled_rows or default
+
+
+def along_paths(model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool) -> Attribution:
+    """shap's TreeExplainer, which weighs each branch by its training rows."""
     import shap
 
+    # This turns away trees on a log scale too, whose values would be in other units.
     trees, rows = to_trees(model), spread(len(X), max_rows)
+    if saabas and type(model).__module__.startswith(("lightgbm", "catboost")):
+        raise NotApplicable("shap has no approximate mode for LightGBM or CatBoost")
     explainer = shap.TreeExplainer(model, feature_perturbation="tree_path_dependent")
     values = explainer.shap_values(X[rows], approximate=saabas, check_additivity=False)
-    base = np.asarray(explainer.expected_value).item()
-    result = Attribution(np.asarray(values, np.float64), base, not saabas, rows)
-    return replace(result, rounding=0.0 if not trees.is_float32 else 1e-5 * abs(base))
+    return Attribution(
+        np.asarray(values, np.float64),
+        np.asarray(explainer.expected_value).item(),
+        is_exact=not saabas,
+        rows=rows,
+        float32_terms=trees.float32_terms,
+    )
 
 
 def by_permutation(
@@ -52,9 +64,11 @@ def by_permutation(
 ) -> Attribution:
     import shap
 
-    rows = spread(len(X), task.options.sampled_rows)
+    rows = spread(len(X), row_budget(task, PERMUTATION_ROWS))
     masker = shap.maskers.Independent(background, max_samples=len(background))
+    # shap skips features that are nearly equal in two rows, and its values then miss the prediction.
+    masker.invariants = lambda x: x == masker.data
     explainer = shap.PermutationExplainer(predict, masker, seed=task.seed)
     evaluations = max(PERMUTATION_EVALUATIONS, 2 * X.shape[1] + 1)
-    result = explainer(X[rows], max_evals=evaluations, silent=True)
-    return Attribution(result.values, float(result.base_values.mean()), False, rows)
+    result = explainer(X[rows], max_evals=evaluations, batch_size=evaluations, silent=True)
+    return Attribution(result.values, float(result.base_values.mean()), is_exact=False, rows=rows)

@@ -30,12 +30,12 @@ class Trees:
     is_float32: bool = False
     """Whether the library adds its leaves up in float32."""
 
+    @property
+    def float32_terms(self) -> int:
+        return len(self.roots) + 1 if self.is_float32 else 0
+
     def scaled(self, weight: float) -> "Trees":
         return replace(self, value=self.value * weight, offset=self.offset * weight)
-
-    def on_columns(self, columns: Sequence[int] | np.ndarray) -> "Trees":
-        """The same model for a table in which its feature i is column `columns[i]`."""
-        return replace(self, feature=np.asarray(columns)[np.where(self.left < 0, 0, self.feature)])
 
 
 Intervals = np.ndarray

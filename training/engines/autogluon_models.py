@@ -1,0 +1,175 @@
+"""Predicting and explaining with AutoGluon's bags, weighted ensembles and stackers."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.training.engines.candidate import Candidate, Task
+from rashomon_lab.training.explain.attribution import (
+    Attribution,
+    Explainer,
+    NotApplicable,
+    weighted_sum,
+)
+from rashomon_lab.training.explain.exact import explain_exactly
+from rashomon_lab.training.explain.methods import (
+    SAMPLED_ROWS,
+    along_paths,
+    by_permutation,
+    row_budget,
+)
+from rashomon_lab.training.explain.sampling import sample_together
+
+TREES = {
+    "LGBModel": "LightGBM",
+    "XGBoostModel": "XGBoost",
+    "CatBoostModel": "CatBoost",
+    "RFModel": "RandomForest",
+    "XTModel": "ExtraTrees",
+}
+"""The families whose preprocessing changes each column on its own, by AutoGluon's class."""
+SAMPLING_SHARE = 0.05
+"""Of the budget, for sampling the stackers and networks of a fit."""
+FEWEST_SAMPLED_ROWS = 20
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    return pd.DataFrame(X).add_prefix("f")
+
+
+@dataclass
+class Models:
+    """The models of one fit. They share predictions and explanations of the parts they share."""
+
+    predictor: Any
+    task: Task
+    budget: float
+    loaded: dict[str, Any] = field(default_factory=dict)
+    predicted: list[tuple[np.ndarray, dict[str, np.ndarray]]] = field(default_factory=list)
+    explained: dict[tuple[str, str], Attribution] = field(default_factory=dict)
+
+    def candidates(self) -> list[Candidate]:
+        names = self.predictor.model_names(can_infer=True)
+        if names:
+            self.predictor.persist(names, max_memory=None)
+        self.loaded = {name: self.predictor._trainer.load_model(name) for name in names}
+        return [
+            Candidate(name, self._family(name), partial(self.predict, name), self._explainers(name))
+            for name in names
+        ]
+
+    def predict(self, name: str, X: np.ndarray) -> np.ndarray:
+        known = next((by_name for rows, by_name in self.predicted if rows is X), None)
+        if known is None:
+            known = {}
+            self.predicted = [(X, known), *self.predicted[:1]]
+        return self._predict_all([name], X, known)[:, 0]
+
+    def _predict_all(self, names: list[str], X: np.ndarray, known: dict[str, Any]) -> np.ndarray:
+        if missing := [name for name in names if name not in known]:
+            frame = self.predictor.transform_features(as_frame(X))
+            known |= self.predictor._trainer.get_model_pred_proba_dict(frame, missing, dict(known))
+        return np.column_stack([known[name] for name in names])
+
+    def _explainers(self, name: str) -> dict[str, Explainer]:
+        def fresh(X: np.ndarray) -> np.ndarray:  # shap writes new rows into the same array.
+            return self._predict_all([name], X, {})[:, 0]
+
+        explainers: dict[str, Explainer] = {
+            "permutation": partial(by_permutation, fresh, self.task)
+        }
+        if not self._is_trees(name):
+            return explainers | {"interventional": partial(self._sample, name)}
+        methods = ("interventional", "path_dependent", "saabas")
+        return explainers | {method: partial(self._from_trees, name, method) for method in methods}
+
+    def _weights(self, name: str) -> dict[str, float]:
+        """Of a weighted ensemble's parts. Empty for any other model."""
+        weights = getattr(self.loaded[name], "_get_model_weights", dict)()
+        return {part: weight for part, weight in weights.items() if weight}
+
+    def _children(self, name: str) -> list[Any]:
+        model = self.loaded[name]
+        return (
+            list(map(model.load_child, model.models)) if hasattr(model, "load_child") else [model]
+        )
+
+    def _family(self, name: str) -> str:
+        # An ensemble of one part predicts what that part does, and is marked as its copy.
+        if self._weights(name):
+            return "WeightedEnsemble"
+        if getattr(self.loaded[name], "base_model_names", None):
+            return "Stacker"
+        kind = type(self._children(name)[0]).__name__
+        return TREES.get(kind, kind.removesuffix("Model"))
+
+    def _is_trees(self, name: str) -> bool:
+        if parts := self._weights(name):
+            return all(map(self._is_trees, parts))
+        return self._family(name) in TREES.values()
+
+    def _from_trees(
+        self, name: str, method: str, X: np.ndarray, background: np.ndarray
+    ) -> Attribution:
+        if (name, method) not in self.explained:
+            if weights := self._weights(name):
+                parts = [
+                    (w, self._from_trees(part, method, X, background))
+                    for part, w in weights.items()
+                ]
+            else:
+                children = self._children(name)
+                parts = [
+                    (1 / len(children), self._child(c, method, X, background)) for c in children
+                ]
+            total = weighted_sum(parts)
+            # AutoGluon averages its parts' predictions in float32.
+            terms = total.float32_terms + len(parts)
+            self.explained[name, method] = replace(total, float32_terms=terms)
+        return self.explained[name, method]
+
+    def _child(self, child: Any, method: str, X: np.ndarray, background: np.ndarray) -> Attribution:
+        seen = child.preprocess(
+            self.predictor.transform_features(as_frame(np.vstack([X, background])))
+        )
+        if hasattr(seen, "toarray"):  # XGBoost takes a sparse table's zeros for missing.
+            seen = seen.toarray()
+            seen[seen == 0] = np.nan
+        rows, behind = np.split(np.asarray(seen), [len(X)])
+        columns = [int(feature[1:]) for feature in child._features_internal]
+        if rows.shape[1] != len(columns):
+            raise NotApplicable("AutoGluon gave this model columns of its own")
+        ways: dict[str, Callable[[], Attribution]] = {
+            "interventional": lambda: explain_exactly(child.model, rows, behind, self.task.cores),
+            "path_dependent": lambda: along_paths(
+                child.model, rows, row_budget(self.task), saabas=False
+            ),
+            "saabas": lambda: along_paths(child.model, rows, None, saabas=True),
+        }
+        result = ways[method]()
+        values = np.zeros((len(result.values), X.shape[1]))
+        values[:, columns] = result.values
+        return replace(result, values=values)
+
+    def _sample(self, name: str, X: np.ndarray, background: np.ndarray) -> Attribution:
+        """All that need sampling are sampled at once, on the same predictions of their bases."""
+        if (name, "interventional") not in self.explained:
+            names = [each for each in self.loaded if not self._is_trees(each)]
+            predict = lambda rows: self._predict_all(names, rows, {})  # noqa: E731
+            count = self.task.options.sampled_rows or self._affordable(predict, X, len(background))
+            results = sample_together(predict, X, background, count, self.task.seed)
+            self.explained |= {
+                (n, "interventional"): r for n, r in zip(names, results, strict=True)
+            }
+        return self.explained[name, "interventional"]
+
+    def _affordable(self, predict: Callable, X: np.ndarray, background_rows: int) -> int:
+        started = time.perf_counter()
+        predict(np.resize(X, (background_rows * X.shape[1], X.shape[1])))
+        count = SAMPLING_SHARE * self.budget / (time.perf_counter() - started)
+        return int(np.clip(count, FEWEST_SAMPLED_ROWS, SAMPLED_ROWS))

@@ -1,0 +1,105 @@
+"""A private H2O server that cannot outlive the process that started it."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from importlib.resources import files
+from io import StringIO
+from pathlib import Path
+from uuid import uuid4
+
+import h2o
+from h2o.exceptions import H2OConnectionError, H2OServerError
+
+from rashomon_lab.training.engines.candidate import EngineDied
+from rashomon_lab.training.memory import available_memory
+
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 120
+
+# However its parent ends, even by kill -9, this guard's input closes, and it kills the JVM.
+GUARD = """
+import subprocess, sys, threading, os
+jvm = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
+threading.Thread(target=lambda: (os.read(0, 1), jvm.kill()), daemon=True).start()
+jvm.wait()
+"""
+
+
+@contextmanager
+def private_server(folder: Path, cores: int) -> Iterator[None]:
+    """Point H2O's client at a new server, and afterwards back at whatever it had."""
+    port, log = _free_ports(), folder / "h2o.log"
+    # With a list of its nodes, H2O does not look for others by multicast.
+    (folder / "nodes").write_text(f"{LOOPBACK}:{port}\n")
+    name = f"rashomon-{uuid4().hex}"
+    command = [
+        *("java", f"-Xmx{available_memory() // 3 >> 20}m", f"-XX:ActiveProcessorCount={cores}"),
+        *("-XX:-UsePerfData", f"-Djava.io.tmpdir={folder}", "-Dsys.ai.h2o.telemetry.disabled=true"),
+        *("-jar", files("h2o") / "backend" / "bin" / "h2o.jar", "-name", name, "-nthreads", cores),
+        *("-ip", LOOPBACK, "-web_ip", LOOPBACK, "-port", port, "-flatfile", folder / "nodes"),
+        *("-ice_root", folder, "-log_level", "WARN"),
+    ]
+    theirs = h2o.connection()
+    with log.open("wb") as output:
+        guard = subprocess.Popen(
+            [sys.executable, "-I", "-c", GUARD, *map(str, command)],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            cwd=folder,
+            start_new_session=True,
+        )
+    try:
+        _connect(guard, port, log)
+        if h2o.cluster().cloud_name != name:
+            raise EngineDied(f"another program took port {port} before H2O could")
+        with h2o.no_progress_block(), redirect_stdout(StringIO()), server_errors():
+            yield
+    finally:
+        guard.communicate()
+        if (ours := h2o.connection()) is not theirs:
+            ours.close()
+            h2o.h2o.h2oconn = theirs
+
+
+@contextmanager
+def server_errors() -> Iterator[None]:
+    """A server that has gone fails the fit, where any other error only fails one model."""
+    try:
+        yield
+    except EngineDied:
+        raise
+    except Exception as error:
+        try:
+            h2o.api("GET /3/Cloud")
+        except (H2OConnectionError, H2OServerError):
+            raise EngineDied("H2O's Java process has died") from error
+        if isinstance(error, OSError):  # H2O's way to say that a job of its own failed.
+            raise RuntimeError(str(error).splitlines()[0]) from error
+        raise
+
+
+def _connect(guard: subprocess.Popen, port: int, log: Path) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while guard.poll() is None and time.monotonic() < deadline:
+        with suppress(H2OConnectionError, H2OServerError):
+            h2o.connect(ip=LOOPBACK, port=port, verbose=False, telemetry=False)
+            return
+        time.sleep(0.1)
+    last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+    raise EngineDied(f"H2O's Java process did not start: {last_words}")
+
+
+def _free_ports() -> int:
+    """H2O takes a port and the one after it."""
+    while True:
+        with socket.socket() as first, socket.socket() as second:
+            first.bind((LOOPBACK, 0))
+            port = first.getsockname()[1]
+            with suppress(OSError, OverflowError):
+                second.bind((LOOPBACK, port + 1))
+                return port

@@ -1,0 +1,106 @@
+"""Predicting and explaining with models that live in H2O's server."""
+
+import re
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h2o
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.training.engines.candidate import Candidate, Task
+from rashomon_lab.training.engines.h2o_jvm import server_errors
+from rashomon_lab.training.explain.attribution import Attribution, Explainer
+from rashomon_lab.training.explain.convert.from_h2o import to_trees
+from rashomon_lab.training.explain.exact import explain_linear
+from rashomon_lab.training.explain.kernel import explain_trees
+from rashomon_lab.training.explain.methods import by_permutation, row_budget
+from rashomon_lab.training.explain.sampling import spread
+
+LABEL = "y"
+
+
+@dataclass
+class Frames:
+    """Moves rows to and from the server, under plain column names."""
+
+    folder: Path
+    n_features: int
+    recent: list[tuple[np.ndarray, Any]] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"f{i}" for i in range(self.n_features)]
+
+    def upload(self, X: np.ndarray, y: np.ndarray | None = None) -> Any:
+        # As Parquet: H2O's text parser rounds, and could take a 0/1 column for classes.
+        table = pd.DataFrame(X.astype(np.float64), columns=self.columns)
+        path = self.folder / "rows.parquet"
+        (table if y is None else table.assign(**{LABEL: y})).to_parquet(path, compression=None)
+        return h2o.upload_file(str(path))
+
+    def of(self, X: np.ndarray) -> Any:
+        """Every model is asked about the same few tables, so those are sent once."""
+        for rows, frame in self.recent:
+            if np.array_equal(rows, X, equal_nan=True):
+                return frame
+        self.recent = [(X.copy(), self.upload(X)), *self.recent[:2]]
+        return self.recent[0][1]
+
+
+def candidate(model: Any, frames: Frames, task: Task) -> Candidate:
+    name = re.sub(r"_AutoML_\d+_\d+_\d+", "", model.model_id)
+    forecast = partial(predict, model, frames)
+    explainers: dict[str, Explainer] = {
+        "interventional": partial(interventional, model, frames, task.cores),
+        "permutation": partial(by_permutation, forecast, task),
+    }
+    if model.algo != "glm":
+        explainers["path_dependent"] = lambda X, _: contributions(
+            model, frames, X, row_budget(task)
+        )
+    return Candidate(name, name.partition("_")[0], forecast, explainers)
+
+
+@server_errors()
+def predict(model: Any, frames: Frames, X: np.ndarray) -> np.ndarray:
+    # `model.predict` starts a job and polls it, which takes longer than the predictions do.
+    answer = h2o.api(f"POST /3/Predictions/models/{model.model_id}/frames/{frames.of(X).frame_id}")
+    return download(h2o.get_frame(answer["predictions_frame"]["name"]))["predict"].to_numpy(float)
+
+
+@server_errors()
+def interventional(
+    model: Any, frames: Frames, cores: int, X: np.ndarray, background: np.ndarray
+) -> Attribution:
+    if model.algo != "glm":
+        return explain_trees(to_trees(model, frames.columns), X, background, cores)
+    slopes = model.coef()
+    coefficients = np.array([slopes.get(name, 0.0) for name in frames.columns])
+    # A missing value counts as the mean of the training rows.
+    training = h2o.get_frame(model.actual_params["training_frame"])
+    means = np.nan_to_num(np.array(training[frames.columns].mean(return_frame=False), float))
+    X, background = (np.where(np.isnan(rows), means, rows) for rows in (X, background))
+    return explain_linear(coefficients, slopes["Intercept"], X, background)
+
+
+@server_errors()
+def contributions(model: Any, frames: Frames, X: np.ndarray, max_rows: int) -> Attribution:
+    """H2O's own path-dependent values, as they come: the audit judges them."""
+    rows = spread(len(X), max_rows)
+    found = download(model.predict_contributions(frames.of(X[rows])))
+    return Attribution(
+        found.reindex(columns=frames.columns, fill_value=0.0).to_numpy(float),
+        float(found["BiasTerm"].mean()),
+        is_exact=True,
+        rows=rows,
+        float32_terms=int(model.summary()["number_of_trees"][0]) + len(frames.columns),
+    )
+
+
+def download(frame: Any) -> pd.DataFrame:
+    table = frame.as_data_frame()
+    h2o.remove(frame)
+    return table

@@ -1,0 +1,42 @@
+"""H2O's GBM, XGBoost, DRF and XRT, read tree by tree through its public `H2OTree`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from h2o.tree import H2OTree
+
+from rashomon_lab.training.explain.trees import Trees, add, threshold_for
+
+XGBOOST_BASE_SCORE = 0.5
+
+
+def to_trees(model: Any, columns: Sequence[str]) -> Trees:
+    """H2O drops constant columns, so features are placed by their names in `columns`."""
+    places = {name: place for place, name in enumerate(columns)}
+    count = int(model.summary()["number_of_trees"][0])
+    trees = add([_tree(model, number, places) for number in range(count)])
+    if model.algo == "drf":
+        return trees.scaled(1 / count)
+    start = XGBOOST_BASE_SCORE if model.algo == "xgboost" else model._model_json["output"]["init_f"]
+    return replace(trees, offset=start)
+
+
+def _tree(model: Any, number: int, places: dict[str, int]) -> Trees:
+    tree = H2OTree(model, number, plain_language_rules="FALSE")
+    cuts = np.array(tree.thresholds, np.float32)
+    threshold = threshold_for(cuts, strict=True, rounds_x=model.algo == "xgboost")
+    missing_left = np.array([side == "LEFT" for side in tree.nas])
+    # A split with no threshold parts missing values from all others.
+    threshold[np.isnan(cuts)] = np.where(missing_left, -np.inf, np.inf)[np.isnan(cuts)]
+    return Trees(
+        roots=np.array([0]),
+        left=np.array(tree.left_children),
+        right=np.array(tree.right_children),
+        feature=np.array([places.get(name, 0) for name in tree.features]),
+        threshold=threshold,
+        missing_left=missing_left,
+        value=np.array(tree.predictions, np.float32).astype(np.float64),
+        is_float32=True,
+    )
