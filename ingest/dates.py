@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 
 import numpy as np
-from dateutil import parser
+from dateutil import parser  # type: ignore[import-untyped]
 
 from rashomon_lab.ingest.errors import InputError
 
@@ -29,6 +29,12 @@ def read_dates(texts: Sequence[str], dayfirst: bool | None) -> np.ndarray:
 
 def looks_like_date(text: str) -> bool:
     return bool(TRIPLE.fullmatch(text)) or _date(text) is not None
+
+
+def dates_among(labels: Sequence[str]) -> list[str]:
+    """Where most of a header's names are dates, those names."""
+    dated = [name for name in labels if looks_like_date(name.strip().lower().split(" 00:00")[0])]
+    return dated if len(dated) > max(5, len(labels) / 2) else []
 
 
 def _settle(triples: list[tuple[str, ...]], dayfirst: bool | None) -> np.ndarray:

@@ -46,16 +46,13 @@ def read_table(source: Path | pd.DataFrame, options: DataOptions) -> Table:
 
 def read_text(path: Path, options: DataOptions) -> bytes:
     """The file's text as UTF-8."""
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    encodings = [options.encoding] if options.encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    text = from_bytes(_unpack(path, options.table), cp_isolation=encodings, threshold=10).best()
-    if text is None:
-        raise InputError(
-            f"It is not text in {' or '.join(encodings)}. Name its encoding with --encoding, "
-            "or save it as CSV, Parquet or xlsx."
-        )
-    return text.output()
+    named = [options.encoding] if options.encoding else []
+    data = _unpack(path, options.table)
+    # The first that fits: the named encoding, that of a byte-order mark, UTF-8, Windows-1252.
+    text = UnicodeDammit(data, named, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return (text or "").encode()
 
 
 def _unpack(path: Path, member: str | None) -> bytes:

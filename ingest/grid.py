@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from rashomon_lab.ingest import limits, names
+from rashomon_lab.ingest import dates, limits, names
 from rashomon_lab.ingest.errors import InputError
 
 TEXT = pd.StringDtype("pyarrow")
@@ -36,7 +36,11 @@ class Layout:
 def find_layout(text: bytes, expected: str | None = None) -> Layout:
     sample = text[: 1 << 22].decode(errors="ignore")
     if "\0" in sample:
-        raise InputError("It is not a table of text. Save it as CSV, Parquet or xlsx.")
+        line = sample.count("\n", 0, sample.index("\0")) + 1
+        raise InputError(
+            f"Line {line} has a NUL character, which text does not. Save the table as CSV, "
+            "Parquet or xlsx, or name its encoding with --encoding."
+        )
     try:
         splits = {
             mark: list(islice(csv.reader(io.StringIO(sample, ""), delimiter=mark), SAMPLE_ROWS))
@@ -121,14 +125,16 @@ def _header_place(rows: list[list[str]], expected: str | None) -> int:
     body = list(filled.values())[len(filled) // 2 :]
     counts = Counter(n for row in body for n, cell in enumerate(row) if VALUE.match(cell))
     valued = [n for n, count in counts.items() if count * 2 > len(body)]
-    above = []
+    above: list[int] = []
     for place, row in filled.items():
         cells = [row[n] if n < len(row) else "" for n in valued]
         hits = sum(bool(VALUE.match(cell)) for cell in cells)
         # Series may be named by numbers or dates, but the first column's name is a word.
         has_label = any(map(str.isalpha, row[0])) and not VALUE.match(row[0])
         is_numbered_header = not above and (has_label or not row[0]) and counts[0] * 2 > len(body)
-        if hits * 2 >= len(cells) > 0 and not is_numbered_header and _continues(filled, place):
+        dated = dates.dates_among(row)
+        is_header = is_numbered_header or (dated and not (above and dated[0].isdigit()))
+        if hits * 2 >= len(cells) > 0 and not is_header and _continues(filled, place):
             break
         above.append(place)
     else:

@@ -54,6 +54,11 @@ def fit_scaling(labels: Labels, train: np.ndarray, series: np.ndarray, count: in
     stats = groups.agg(["mean", "std", "size"]).reindex(range(count))
     varies = stats["std"] > 1e-9 * stats["mean"].abs()
     spread = stats["std"].where(varies & (stats["size"] >= FEWEST_ROWS_TO_SCALE))
+    # A series that mostly sits at one value, as before a launch, does not yet show its size.
+    is_flat = (groups.quantile(0.25) == groups.quantile(0.5)).reindex(
+        range(count), fill_value=False
+    )
+    spread = spread.mask(is_flat, spread.clip(lower=spread.dropna().median()))
     centre = stats["mean"].to_numpy() if labels.base is None else np.zeros(count)
     return Scaling(centre, spread.to_numpy())
 

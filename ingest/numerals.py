@@ -22,7 +22,7 @@ FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai", "verdadero"), "1"),
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "faux", "falso"), "0"),
 }
-DECORATION = "[\\s\u00a0\u202f\u2009'’$€£¥₹%]|^=|\"|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
+DECORATION = "[\\s'’$€£¥₹%]|^=|\"|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
 MARKS = {"point": (".", ","), "comma": (",", ".")}
 """The decimal mark and the thousands mark of each convention."""
 PATTERNS = {
@@ -79,7 +79,7 @@ def _parse(
             return _floats(column), column.iloc[:0]
 
     places, distinct = column.factorize()
-    text = pd.Series(distinct).str.lower()
+    text = pd.Series(distinct).str.normalize("NFKC").str.lower()
     text = text.mask(text.isin(MISSING + codes))
     if text.dropna().isin(list(FLAGS)).all():
         text = text.map(FLAGS).astype(TEXT)

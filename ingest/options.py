@@ -45,6 +45,15 @@ class DataOptions(BaseModel):
         None, gt=0, description="Keep only this many series, those with the largest total."
     )
 
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f'no encoding is called "{name}"') from None
+        return name
+
     @field_validator("time", "id", "known", "ignore", "missing", "real", mode="before")
     @classmethod
     def _one_value_is_a_list(cls, given: Any) -> list[Any]:

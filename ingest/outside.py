@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from rashomon_lab.ingest.files import Table, read_table
 from rashomon_lab.ingest.numerals import read_numbers
 from rashomon_lab.ingest.options import DataOptions
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 Tables = dict[str, pd.DataFrame | pa.Table]
 
 MODEL = ["study", "engine", "seed", "window", "model"]

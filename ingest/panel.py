@@ -13,7 +13,7 @@ from rashomon_lab.ingest.errors import naming
 from rashomon_lab.ingest.files import read_table
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.records import Records, read_records
-from rashomon_lab.ingest.roles import Roles, assign_roles, without_margins
+from rashomon_lab.ingest.roles import Roles, assign_roles, stack_dated_columns, without_margins
 from rashomon_lab.ingest.screening import Column
 
 
@@ -43,11 +43,12 @@ def read_panel(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
 
 def _read(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
     table = read_table(source, options)
-    roles = assign_roles(table.cells, options)
-    cells, notes = without_margins(table.cells, roles.time[0])
+    long, options = stack_dated_columns(table.cells, options)
+    roles = assign_roles(long, options)
+    cells, notes = without_margins(long, roles.time[0])
     records = read_records(replace(table, cells=cells), roles, options)
-    n_rows, notes = len(cells), [*table.notes, *notes]
-    del table, cells
+    n_rows, notes = min(len(cells), len(table.cells)), [*table.notes, *notes]
+    del table, long, cells
 
     interval, step = place_rows(records.times, records.series)
     kept, series, series_names = _largest(records, options.largest)

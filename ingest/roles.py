@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from rashomon_lab.ingest import names, times
+from rashomon_lab.ingest import dates, limits, names, times
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.grid import TEXT
 from rashomon_lab.ingest.options import DataOptions
@@ -48,6 +48,23 @@ def assign_roles(cells: pd.DataFrame, options: DataOptions) -> Roles:
     target = given["target"][0] if "target" in given else usual_target
     others = [n for n in columns if n not in (*time, *ids, target, *given["ignore"])]
     return Roles(time, ids, target, given["known"], others)
+
+
+def stack_dated_columns(
+    cells: pd.DataFrame, options: DataOptions
+) -> tuple[pd.DataFrame, DataOptions]:
+    """Makes long a table that has one series a row, and dates for column names."""
+    dated = [] if options.time else dates.dates_among(list(cells))
+    others = [name for name in cells if name not in dated]
+    if not dated or not others or any(times.is_dated(cells[name]) for name in others):
+        return cells, options
+    limits.enforce("rows", len(cells) * len(dated))
+    *_, time, target = names.unique([*others, "time", options.target or "value"])
+    if (cells[dated].dtypes == TEXT).any():
+        cells = cells.astype(dict.fromkeys(dated, TEXT))
+    long = cells.melt(others, dated, time, target, ignore_index=False).astype({time: TEXT})
+    roles = {"time": (time,), "target": target, "id": options.id or (others[0],), "wide": False}
+    return long, options.model_copy(update=roles)
 
 
 def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[str]]:

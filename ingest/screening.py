@@ -1,13 +1,14 @@
 """What is suspect in a table: codes for missing values, useless columns and give-aways."""
 
 from collections.abc import Collection, Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import names
 
-Column = np.ndarray | pd.Categorical
+Column: TypeAlias = np.ndarray | pd.Categorical
 NINES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 9999999, 99999999)
 CODES = (*NINES, *(-code for code in NINES), -99, -99.9, -99.99, -200, -32768)
 ROWS_A_LEVEL = 5

@@ -1,6 +1,7 @@
 """The axis that all series share, and looking back along it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,18 +20,31 @@ class Timeline:
     """The last step that windows may use."""
     notes: list[str]
 
+    @cached_property
+    def _key(self) -> np.ndarray:
+        return self.series * (int(self.step.max()) + 1) + self.step
+
     def latest(self, back: int) -> np.ndarray:
         """Each row's latest row at least `back` steps earlier, or -1."""
-        width = int(self.step.max()) + 1
-        key = self.series * width + self.step
-        rows = np.searchsorted(key, key - min(back, width), "right") - 1
-        return np.where(self.series[rows] == self.series, rows, -1)
+        back = min(back, int(self.step.max()) + 1)
+        key, rows = self._key, np.arange(-back, len(self.step) - back)
+        # Away from gaps that row is `back` rows up, and only the others need a search.
+        is_found = np.zeros(len(key), bool)
+        is_found[back:] = (key[back:] - key[:-back] == back) & (self.step[back:] >= back)
+        rest = np.flatnonzero(~is_found)
+        found = np.searchsorted(key, key[rest] - back, "right") - 1
+        rows[rest] = np.where(self.series[found] == self.series[rest], found, -1)
+        return rows
 
     def lagged(self, values: np.ndarray, back: int) -> np.ndarray:
         if not back:
             return values
         rows = self.latest(back)
-        return np.where((rows >= 0) & (self.step[rows] == self.step - back), values[rows], np.nan)
+        elapsed = self.step[rows]
+        np.subtract(self.step, elapsed, out=elapsed)
+        earlier = values[rows]
+        earlier[(rows < 0) | (elapsed != back)] = np.nan
+        return earlier
 
     def last_known(self, values: np.ndarray, back: int) -> np.ndarray:
         filled = pd.Series(values).groupby(self.series).ffill().to_numpy()

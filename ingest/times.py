@@ -180,7 +180,7 @@ def _time_of_day(column: pd.Series, unit: int) -> np.ndarray:
 
 
 def _fields(text: pd.Series, pattern: str) -> dict[str, pd.Series]:
-    found = pc.extract_regex(pa.array(text), pattern)
+    found = pc.call_function("extract_regex", [pa.array(text)], pc.ExtractRegexOptions(pattern))
     return {
         field.name: pd.Series(pd.arrays.ArrowStringArray(part.fill_null("")))
         for field, part in zip(found.type, found.flatten(), strict=True)

@@ -113,6 +113,16 @@ def test_the_size_of_a_series_changes_nothing_that_models_see():
     np.testing.assert_allclose(after.test.y, before.test.y, atol=1e-9)
 
 
+def test_a_series_launched_at_the_end_of_training_does_not_decide_the_score():
+    frame = panel(5)
+    frame.loc[:98, "y"] = 0.0
+    frame.loc[99, "y"] = 0.01
+    frame.loc[100:124, "y"] = 0.0
+    rows = design(frame).window(0).tables["test_rows"]
+    errors = (rows["actual"] - rows["naive_last"]).abs().groupby(rows["series"]).sum()
+    assert errors["s000"] < 0.3 * errors.sum()
+
+
 def test_series_that_are_too_short_are_counted_and_named():
     late = series(4, start="2023-07-16").assign(unique_id="new")
     notes = design(pd.concat([panel(), late])).notes

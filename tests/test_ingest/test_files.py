@@ -36,6 +36,7 @@ SPELLINGS = {
     "German thousands": with_numbers(
         lambda y: f"{y:,.2f} €".translate(str.maketrans(",.", ".,")), sep=";"
     ),
+    "typeset minus signs": TEXT.replace(",-", ",−"),
     "Windows line ends": TEXT.replace("\n", "\r\n"),
     "old Mac line ends": TEXT.replace("\n", "\r"),
     "titles": "Sales report,,,\nExported:,2024-05-01\n\n" + TEXT,

@@ -59,6 +59,15 @@ def test_a_wide_table_equals_the_long_one():
     assert design(wide, wide=True).data_hash == design(long).data_hash
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_wide_table_may_have_its_dates_across_the_top(tmp_path, suffix):
+    long = panel(3, 60)[["unique_id", "ds", "y"]]
+    wide = long.pivot(index="unique_id", columns="ds", values="y")
+    path = tmp_path / f"wide.{suffix}"
+    (wide.to_csv if suffix == "csv" else wide.to_excel)(path)
+    assert design(path, wide=True).data_hash == design(long).data_hash
+
+
 def test_useless_columns_are_left_out_and_named():
     frame = panel().assign(row=range(600), plant=7, note=[f"ticket {n}" for n in range(600)])
     frame["day_number"] = frame.groupby("unique_id").cumcount()
