@@ -41,5 +41,5 @@ models:
     description: One row per study, engine, method, eps, window_id, level and feature_id.
   - name: int_feature_stability
     description: The same over all windows.
-  - name: int_row_pairs
-    description: One row per pair of the compared rows of each fit's best sound member.
+  - name: int_twins
+    description: One row per fit and method, with the twin rows of its best sound member as a list.

@@ -1,4 +1,5 @@
 -- The only model that reads every SHAP value. All that it joins them to is on integer keys.
+-- Outer joins keep their order: the planner would otherwise list every row of every explanation first.
 with blocks as (
     select * from {{ ref('int_blocks') }}
 ),
@@ -9,8 +10,7 @@ explanations as (
         study,
         period_id
     from {{ source('raw', 'explanations') }}
-    inner join {{ source('raw', 'models') }} using (model_id)
-    inner join (select distinct study, window_id, period_id from blocks) using (study, window_id)
+    inner join {{ ref('int_models') }} using (model_id)
 ),
 
 features as (
@@ -32,8 +32,8 @@ feature_sums as (
         count(*) as n_rows,
         count(value) = count(*) as is_finite
     from {{ source('raw', 'shap_values') }}
-    inner join explanations using (explanation_id)
-    inner join blocks using (period_id, row_id)
+    left join explanations using (explanation_id)
+    left join blocks using (period_id, row_id)
     group by all
 ),
 
@@ -43,7 +43,8 @@ group_rows as (
         explanation_id,
         group_id,
         row_id,
-        sum(value) as value
+        -- The filter repeats the condition below, and keeps the planner from summing before it joins.
+        fsum(value) filter (group_size > 1) as value
     from {{ source('raw', 'shap_values') }}
     inner join features using (explanation_id, feature_id)
     where group_size > 1
@@ -65,8 +66,8 @@ sums as (
 
     select explanation_id, 'group' as level, group_id as feature_id, block, fsum(abs(value)) as total
     from group_rows
-    inner join explanations using (explanation_id)
-    inner join blocks using (period_id, row_id)
+    left join explanations using (explanation_id)
+    left join blocks using (period_id, row_id)
     group by all
 ),
 

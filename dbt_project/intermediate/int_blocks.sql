@@ -16,6 +16,10 @@ with timed as (
     from {{ ref('int_imported_rows') }}
 ),
 
+periods as (
+    select distinct study, window_id, period_id from {{ ref('int_models') }}
+),
+
 numbered as (
     select
         *,
@@ -40,5 +44,6 @@ select
     row_id,
     cast(step_number * n_blocks // n_steps as integer) as block,
     cast(n_blocks as integer) as n_blocks,
-    cast(dense_rank() over (order by study, window_id) as integer) as period_id
+    period_id
 from sized
+inner join periods using (study, window_id)

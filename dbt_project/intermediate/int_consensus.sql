@@ -18,6 +18,10 @@ with voters as (
         and (is_sound or scope = 'all')
 ),
 
+sets as (
+    select distinct * exclude (explanation_id) from voters
+),
+
 means as (
     select
         set_id,
@@ -50,4 +54,4 @@ select
     scored.* exclude (set_id, score),
     {{ average_rank('score', 'consensus_id, level') }} as rank
 from scored
-inner join (select distinct * exclude (explanation_id) from voters) as sets using (set_id)
+inner join sets using (set_id)

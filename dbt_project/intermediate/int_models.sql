@@ -17,6 +17,8 @@ compared as (
         min(loss) over fit as best_loss,
         -- Imported windows can have any numbers, such as years.
         dense_rank() over (partition by study order by window_id) as window_number,
+        -- One integer for a study's window, on which long tables can be joined.
+        cast(dense_rank() over (order by study, window_id) as integer) as period_id,
         -- A model with no hash is like no other.
         coalesce(prediction_hash, 'model ' || model_id) as fingerprint,
         case

@@ -16,6 +16,10 @@ with members as (
     where is_distinct
 ),
 
+pools as (
+    select distinct * exclude (explanation_id) from members
+),
+
 block_totals as (
     select
         explanation_id,
@@ -68,4 +72,4 @@ scatter as (
 
 select * exclude (pool_id)
 from scatter
-inner join (select distinct * exclude (explanation_id) from members) using (pool_id)
+inner join pools using (pool_id)

@@ -1,13 +1,11 @@
 {{ config(materialized="view") }}
 
-with twins as (
+with striking as (
     select
-        *,
-        count(*) over explanation / (n_rows * (n_rows - 1) / 2) as twin_share,
-        row_number() over (explanation order by shap_distance desc, row_a, row_b) as twin_rank
-    from {{ ref('int_row_pairs') }}
-    where is_twin
-    window explanation as (partition by study, engine, seed, window_id, model, method)
+        * exclude (twins),
+        unnest(list_reverse_sort(twins)[1:{{ var('twins_kept') }}]) as twin,
+        unnest(range(1, least(len(twins), {{ var('twins_kept') }}) + 1)) as twin_rank
+    from {{ ref('int_twins') }}
 )
 
 select
@@ -17,11 +15,10 @@ select
     window_id,
     model,
     method,
-    row_a,
-    row_b,
+    twin['row_a'] as row_a,
+    twin['row_b'] as row_b,
     twin_rank,
-    prediction_gap,
-    shap_distance,
+    twin['gap'] as prediction_gap,
+    twin['distance'] as shap_distance,
     twin_share
-from twins
-where twin_rank <= {{ var('twins_kept') }}
+from striking

@@ -29,6 +29,16 @@ overall as (
         cast(sum(n_pairs) as bigint) as n_pairs
     from by_fit
     group by all
+),
+
+single as (
+    select * from overall
+    where level = 'feature'
+),
+
+grouped as (
+    select * from overall
+    where level = 'group'
 )
 
 select
@@ -53,5 +63,5 @@ select
     min_set_size,
     max_set_size
 from {{ ref('int_set_totals') }}
-left join (select * from overall where level = 'feature') as single using (study, engine, method, eps)
-left join (select * from overall where level = 'group') as grouped using (study, engine, method, eps)
+left join single using (study, engine, method, eps)
+left join grouped using (study, engine, method, eps)

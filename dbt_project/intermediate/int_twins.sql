@@ -1,12 +1,16 @@
 {{ config(materialized="ephemeral") }}
 
 -- Nothing is read twice and every step keeps the fit's keys, so a filter on a view reaches the scan.
-with best as (
+with widths as (
+    select study, count(*) as n_features
+    from {{ source('raw', 'features') }}
+    group by all
+),
+
+best as (
     select explanation_id, model_id, study, engine, seed, window_id, model, method, n_features
     from {{ ref('int_explanations') }}
-    inner join (
-        select study, count(*) as n_features from {{ source('raw', 'features') }} group by all
-    ) using (study)
+    inner join widths using (study)
     where is_best
 ),
 
@@ -59,15 +63,14 @@ spread as (
 firsts as (
     select
         *,
-        unnest(range(1, n_rows)) as place
+        unnest(chosen) as a
     from spread
 ),
 
 paired as (
     select
-        * exclude (chosen, place),
-        chosen[place] as a,
-        unnest(chosen[place + 1:]) as b
+        * exclude (chosen),
+        unnest(chosen) as b
     from firsts
 ),
 
@@ -76,15 +79,28 @@ measured as (
         * exclude (a, b),
         a['row_id'] as row_a,
         b['row_id'] as row_b,
-        abs(a['prediction'] - b['prediction']) as prediction_gap,
-        list_distance(a['shap'], b['shap']) as shap_distance
+        abs(a['prediction'] - b['prediction']) as gap,
+        list_distance(a['shap'], b['shap']) as distance
     from paired
+    where row_a < row_b
+),
+
+quartiles as (
+    select
+        * exclude (row_a, row_b, gap, distance),
+        quantile_cont(gap, 0.25) as small_gap,
+        quantile_cont(distance, 0.75) as large_distance,
+        list({ 'distance': distance, 'row_a': row_a, 'row_b': row_b, 'gap': gap }) as pairs
+    from measured
+    group by all
 )
 
 select
-    *,
-    prediction_gap <= quantile_cont(prediction_gap, 0.25) over explanation
-    and shap_distance >= quantile_cont(shap_distance, 0.75) over explanation
-    and shap_distance > 0 as is_twin
-from measured
-window explanation as (partition by study, engine, seed, window_id, model, method)
+    * exclude (pairs),
+    len(pairs) as n_pairs,
+    [
+        pair for pair in pairs
+        if pair['gap'] <= small_gap and pair['distance'] >= large_distance and pair['distance'] > 0
+    ] as twins,
+    len(twins) / n_pairs as twin_share
+from quartiles
