@@ -28,6 +28,7 @@ vars:
   min_members: 3
   window_gap_errors: 1
   gap_errors: 2
+  drift_errors: 2.5
   verdict_depth: 3
   min_weight: 0.05
   max_claim_depth: 50

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "interventional"
 
+_OBJECTIONS = {
+    "disagreement": "and it takes {needed}",
+    "noise": "but the lead is within the noise",
+    "drift": "but their errors on test rows contradict it",
+}
 _IN_VIEW = "study = ? and engine = ? and method = ? and eps = ?"
 
 
@@ -168,11 +173,7 @@ def _check(
 
     for leaders, objection, support, *_ in cuts if ordered else cuts[-1:]:
         if objection is not None:
-            why = (
-                "but the lead is within the noise"
-                if objection == "noise"
-                else f"and it takes {needed}"
-            )
+            why = _OBJECTIONS[objection].format(needed=needed)
             return Claim(False, f"{_listed(leaders)} on top: {_agreeing(support)}, {why}. {reason}")
     return Claim(False, f"In this order: {_agreeing(support_in_order)}, and it takes {needed}.")
 

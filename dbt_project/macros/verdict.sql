@@ -4,6 +4,12 @@
 {%- endmacro %}
 
 
+{# The variance of a difference between `a` and `b`, from what each block adds to the error of each. #}
+{% macro gap_variance(terms) -%}
+    pow(list_distance(a.{{ terms }}, b.{{ terms }}), 2) * len(a.{{ terms }}) / nullif(len(a.{{ terms }}) - 1, 0)
+{%- endmacro %}
+
+
 {# Under RMSE, gains are of squared error. #}
 {% macro gain_as_skill(gain) -%}
     if(metric = 'rmse', 1 - sqrt(abs(1 - {{ gain }})), {{ gain }})

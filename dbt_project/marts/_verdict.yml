@@ -23,7 +23,7 @@ models:
       - {name: holds, data_type: boolean, description: Whether these lead in some order.}
       - {name: holds_in_order, data_type: boolean, description: Whether they lead in this very order.}
       - {name: objection, data_type: varchar,
-          description: "Why it does not hold: no_skill, insufficient_evidence, disagreement or noise."}
+          description: "Why it does not hold: no_skill, insufficient_evidence, disagreement, noise or drift."}
 
   - name: group_claims
     description: top_claims for feature groups. One row per study, engine, method, eps, depth.

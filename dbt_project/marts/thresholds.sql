@@ -13,6 +13,7 @@
     'min_members': 'The fewest distinct sound members that a window needs for a verdict.',
     'window_gap_errors': 'How many standard errors of row noise a lead must exceed in each window.',
     'gap_errors': 'How many standard errors of row and training noise a lead must exceed over all windows.',
+    'drift_errors': 'By how many standard errors the test errors must contradict a lead to overturn it.',
     'verdict_depth': 'How many features must hold in order for the verdict stable.',
     'min_weight': 'The importance, as a part of the largest, at which a feature carries weight.',
     'max_claim_depth': 'The most features that a claim is tested for.',

@@ -106,6 +106,13 @@ def from_training():
         rows.loc[rows.feature == "x1", "value"] = first
         return rows
 
+    def outdated(rows):
+        """In the last window the truth turns to (2, 4, 1, 0), and the models do not."""
+        values = pd.concat(trained("same draw").tables["feature_values"])
+        X = values.pivot(index=["window_id", "row_id"], columns="feature", values="value")
+        change = 2 * (X.x1 - X.x0).to_numpy()
+        return rows.assign(actual=rows.actual + change * (rows.window_id == 2))
+
     def as_panel(planted):
         planted = edited(planted, "test_rows", lambda rows: rows.assign(step=rows.row_id // 10))
         return edited(planted, "models", lambda rows: rows.assign(val_ic=1 / rows.val_mae))
@@ -129,6 +136,7 @@ def from_training():
         with_naive(trained("by a hair"), 1.01),
         with_naive(trained("by luck"), np.tile(np.repeat([3.0, 0.9], [20, 180]), 3)),
         with_naive(trained("not always"), np.repeat([3.0, 3.0, 0.95], 200)),
+        edited(trained("outdated"), "test_rows", outdated),
         edited(trained("bad pick"), "predictions", spoil_best),
         edited(trained("duplicates"), "feature_values", copy_first),
         edited(trained("same hash"), "models", lambda rows: rows.assign(prediction_hash="same")),

@@ -38,6 +38,7 @@ EXPECTED = {
     "clear": ("stable", [1, 2, 3], "x0 leads"),
     "rmse": ("stable", [1, 2, 3], "x0 leads"),
     "changing": ("partly_stable", [2, 3], "comes from refitting"),
+    "outdated": ("partly_stable", [2, 3], "drivers seem to have changed"),
     "overlapping": ("insufficient_evidence", [], "too short"),
     "noise": ("no_skill", [], "do not clearly beat"),
     "by a hair": (
@@ -159,6 +160,7 @@ def test_row_noise_is_the_standard_error_of_block_means(claims):
             "75% of the good models agree in the worst window, and it takes 80%",
         ),
         ("two dissenters", "abc", True, False, "60%"),
+        ("outdated", ["x0"], False, False, "errors on test rows contradict"),
         ("spell", "a", False, False, "within the noise"),
         ("one model", "a", False, False, "wider ε"),
         ("two engines", "a", False, False, "other, native, ε = 0.05: By median rank the top is b"),

@@ -8,7 +8,7 @@ from tests.test_warehouse.small_study import small_study
 
 PROJECT_FILE = """
 name: small
-profile: small
+profile: rashomon
 flags: {send_anonymous_usage_stats: false}
 model-paths: [marts]
 models: {+materialized: table}
@@ -40,6 +40,7 @@ def small_project(tmp_path_factory):
         (folder / name).write_text(text)
     (folder / "macros").mkdir()
     shutil.copy(database.PROJECT / "macros" / "freshness.sql", folder / "macros")
+    shutil.copy(database.PROJECT / "profiles.yml", folder)
     return folder
 
 

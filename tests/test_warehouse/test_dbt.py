@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -107,3 +108,12 @@ def test_the_version_is_answered_without_asking_dbt(path, work, capsys, monkeypa
     monkeypatch.delattr("dbt.cli.main.dbtRunner")
     assert passthrough(path, work, ["--version"]) == 0
     assert capsys.readouterr().out.startswith("dbt-core 1.")
+
+
+def test_plain_dbt_in_a_copy_of_the_project_makes_the_marts_fresh(path, tmp_path):
+    copy_project(tmp_path / "copy")
+    command = [Path(sys.executable).with_name("dbt"), "build", "--exclude", "always_fails"]
+    load(path, [small_study()])
+    environment = os.environ | {"RASHOMON_WAREHOUSE": str(path)}
+    subprocess.run(command, cwd=tmp_path / "copy", env=environment, check=True)
+    assert query(path, "from total").total.tolist() == [3.0]

@@ -1,8 +1,10 @@
+import gzip
 import os
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -94,3 +96,10 @@ def test_a_lock_that_is_soon_freed_is_waited_for(path):
     threading.Timer(0.3, duckdb.connect(path).close).start()
     load(path, [small_study("t")])
     assert len(stored_values(path)) == 4
+
+
+def test_a_warehouse_of_format_1_opens_and_takes_more_studies(tmp_path):
+    path = tmp_path / "old.duckdb"
+    path.write_bytes(gzip.decompress(Path(__file__).with_name("format1.duckdb.gz").read_bytes()))
+    load(path, [small_study("t")])
+    assert stored_values(path)[:3] == [("s", 0, "a", 1), ("s", 0, "b", 2), ("t", 0, "a", 1)]

@@ -1,11 +1,13 @@
-with features as (
-    select *
-    from {{ ref('int_claim_support') }}
-    inner join {{ ref('int_claim_noise') }} using (pool_id, window_id, level, feature_id)
+with pools as (
+    select pool_id, study, engine, method from {{ ref('int_evidence') }}
 ),
 
-pools as (
-    select pool_id, study from {{ ref('int_evidence') }}
+features as (
+    select *
+    from {{ ref('int_claim_support') }}
+    inner join pools using (pool_id)
+    inner join {{ ref('int_claim_noise') }} using (pool_id, window_id, level, feature_id)
+    left join {{ ref('int_claim_drift') }} using (study, engine, method, window_id, level, feature_id)
 ),
 
 ids as (
@@ -39,8 +41,13 @@ windows as (
         greatest(a.feature_id, b.feature_id) as high_id,
         a.share - b.share as gap,
         len(a.terms) - 1 as degrees,
-        pow(list_distance(a.terms, b.terms), 2) * (degrees + 1) / nullif(degrees, 0) as row_variance,
-        a.training_error
+        {{ gap_variance('terms') }} as row_variance,
+        a.training_error,
+        b.shift - a.shift > greatest(
+            gap,
+            {{ standard_errors('drift_errors', 'len(a.shift_terms) - 1') }}
+            * sqrt({{ gap_variance('shift_terms') }})
+        ) and len(a.shift_terms) > 1 as is_reversed
     from features as a
     inner join features as b using (pool_id, level, window_id)
     where a.place < b.place and a.place <= {{ var('max_claim_depth') }}
@@ -48,7 +55,8 @@ windows as (
 
 pairs as (
     select
-        * exclude (gap, degrees, row_variance, training_error),
+        * exclude (gap, degrees, row_variance, training_error, is_reversed),
+        coalesce(bool_or(is_reversed), false) as has_drifted,
         min(gap / greatest({{ var('window_gap_errors') }} * sqrt(row_variance), 1e-9)) as in_each_window,
         favg(gap) as mean_gap,
         cast(sum(degrees) as bigint) as all_degrees,
@@ -66,6 +74,7 @@ cleared as (
         level,
         leader,
         follower,
+        has_drifted,
         2 * pow(mean_training_error, 2) / greatest(1 - coalesce(correlation, 0), 1e-12) as training_variance,
         {{ standard_errors('gap_errors', 'all_degrees') }} * sqrt(mean_row_variance + training_variance)
             as noise,
@@ -81,10 +90,12 @@ cuts as (
         pool_id,
         level,
         follower - 1 as place,
-        min(gap_to_noise) over (partition by pool_id, level, leader order by follower desc) as gap_to_noise
+        min(gap_to_noise) over behind_cut as gap_to_noise,
+        bool_or(has_drifted) over behind_cut as has_drifted
     from cleared
+    window behind_cut as (partition by pool_id, level, leader order by follower desc)
 )
 
-select pool_id, level, place, round(min(gap_to_noise), 6) as gap_to_noise
+select pool_id, level, place, round(min(gap_to_noise), 6) as gap_to_noise, bool_or(has_drifted) as has_drifted
 from cuts
 group by all

@@ -40,6 +40,7 @@ judged as (
             when obstacle is not null then 'insufficient_evidence'
             when least_support < {{ var('min_support') }} then 'disagreement'
             when gap_to_noise <= 1 then 'noise'
+            when has_drifted then 'drift'
         end as objection
     from places
     inner join {{ ref('int_evidence') }} using (pool_id)

@@ -53,6 +53,10 @@ sentences as (
             when 'unscored' then 'The best models have no test score to compare with a naive forecast.'
         end as why_not_judged,
         case
+            when has_drifted
+                then
+                    'The models agree on an order that their errors on test rows contradict:'
+                    || ' the drivers seem to have changed since the rows that they learnt from.'
             when verdict = 'partly_stable' and each_cut_holds
                 then 'Each of these steps holds alone, but too few models share the whole order.'
             when verdict != 'unstable' then null
@@ -60,7 +64,9 @@ sentences as (
                 then 'The good models mostly agree on a leader, but its lead is within the noise of the data.'
             else 'No ' || level || ' leads reliably across good models and windows.'
         end as doubt,
-        case when verdict != 'stable' then 'Most of the disagreement comes from ' end || case main_source
+        case
+            when verdict != 'stable' and has_drifted is not true then 'Most of the disagreement comes from '
+        end || case main_source
             when 'seed' then 'the random seed.'
             when 'family' then 'the choice of model family.'
             when 'window' then 'refitting.'
@@ -101,6 +107,7 @@ select
             end,
             case
                 when not is_trained then 'Import more seeds or windows, with row-level values.'
+                when has_drifted then 'Run again on the rows since the change, or add what caused it.'
                 when main_source = 'window'
                     then 'Try --difference if the series trends, or show each window apart.'
                 else 'More --seeds, a longer history or a larger --test-size can settle close calls.'

@@ -22,8 +22,8 @@ tops as (
             as is_stable,
         bool_or(place <= {{ depth }} and holds) as has_claim,
         count(*) filter (place <= needed_depth and not holds) = 0 as each_cut_holds,
-        first(objection order by place) as first_objection,
-        count(*) filter (place > needed_depth and carries_weight) as n_weighty_left
+        bool_or(place <= needed_depth and objection = 'drift') as has_drifted,
+        first(objection order by place) as first_objection
     from claims
     group by all
 ),
