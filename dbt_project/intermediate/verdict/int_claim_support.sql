@@ -58,8 +58,8 @@ select
     feature_id,
     feature,
     {{ ordered('avg', 'share') }} as share,
-    count_if(agrees) / n_members as support,
-    count_if(agrees_in_order) / n_members as support_in_order
+    count(*) filter (agrees) / n_members as support,
+    count(*) filter (agrees_in_order) / n_members as support_in_order
 from orders
 inner join places using (pool_id, level, place)
 inner join sizes using (pool_id, window_id)
