@@ -60,6 +60,11 @@ def split_text(text: bytes, expected: str | None) -> tuple[pd.DataFrame, str]:
     """The table in delimited text, all as text, and its separator."""
     limits.enforce("rows", text.count(b"\n") - 1)
     layout = find_layout(text, expected)
+    if all(name.startswith(" ") for name in layout.header[1:]):
+        # A quote opens a value only if it comes straight after the separator.
+        mark = layout.separator.encode()
+        text = text.replace(mark + b' "', mark + b'"')
+        layout = find_layout(text, expected)
     cells = _read_cells(text, layout).loc[layout.header_row + 1 :]
     if text.count(b'"') % 2:
         for _, column in cells.items():
@@ -112,9 +117,11 @@ def tidy(header: Sequence[str], columns: Sequence[pd.Series]) -> pd.DataFrame:
     return cells if is_data.all() else cells[is_data]
 
 
-def _rows_split(rows: list[list[str]]) -> float:
-    """About what share of the rows a separator splits. Titles and notes hardly count."""
-    return round(2 * sum(len(row) > 1 for row in rows) / max(1, sum(map(bool, rows))))
+def _rows_split(rows: list[list[str]]) -> tuple[int, bool]:
+    """Whether a separator splits few, half or most of the rows, and whether a row of words."""
+    split = [row for row in rows if len(row) > 1]
+    splits_words = any(re.fullmatch(r"\D+", "".join(row)) for row in split)
+    return round(2 * len(split) / max(1, sum(map(bool, rows)))), splits_words
 
 
 def _header_place(rows: list[list[str]], expected: str | None) -> int:
@@ -142,9 +149,10 @@ def _header_place(rows: list[list[str]], expected: str | None) -> int:
     if not above:
         raise InputError("Its first row holds values. Add a row of column names above it.")
 
-    def fitness(place: int) -> tuple[bool, int, int]:
+    def fitness(place: int) -> tuple[bool, int, bool, int]:
         cells = [cell for cell in rows[place] if cell.strip()]
-        return len(cells) > 1 and bool(names.matching(expected or "", cells)), len(cells), place
+        has_target = len(cells) > 1 and bool(names.matching(expected or "", cells))
+        return has_target, len(cells), bool(names.first_of(names.TIME_NAMES, cells)), place
 
     return max(above, key=fitness)
 

@@ -8,6 +8,11 @@ from difflib import get_close_matches
 
 from rashomon_lab.ingest.errors import InputError
 
+TIME_NAMES = (
+    *("ds", "timestamp", "datetime", "date", "time", "time_idx", "time_step", "step", "t"),
+    *("period", "year", "month", "week", "day"),
+)
+
 
 def plain(name: str) -> str:
     """Equal for names that differ only in letter case, spaces, hyphens and underscores."""

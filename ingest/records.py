@@ -15,6 +15,7 @@ from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.roles import Roles
 from rashomon_lab.ingest.screening import Column
 
+LARGEST_TARGET = 1e30
 NOT_A_NUMBER = "If that means missing, name it with --missing"
 
 
@@ -101,6 +102,11 @@ def _read_target(column: pd.Series, table: Table, options: DataOptions) -> np.nd
     numbers.refuse_words("Choose a numeric --target." if is_text else f"{NOT_A_NUMBER}.")
     if np.isnan(numbers.values).all():
         raise InputError(f'The target "{column.name}" has no values.')
+    if (is_vast := np.abs(numbers.values) > LARGEST_TARGET).any():
+        raise InputError(
+            f'Row {column.index[is_vast][0]} has {column[is_vast].iloc[0]} in "{column.name}", '
+            f"too large for the models. {NOT_A_NUMBER}; or use a larger unit."
+        )
     return numbers.values
 
 

@@ -9,10 +9,7 @@ from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.grid import TEXT
 from rashomon_lab.ingest.options import DataOptions
 
-TIME_NAMES = (
-    *("ds", "timestamp", "datetime", "date", "time", "time_idx", "time_step", "step", "t"),
-    *("period", "year", "month", "week", "day"),
-)
+COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
 LONGEST_FOOTER = 10
 
 
@@ -68,7 +65,7 @@ def stack_dated_columns(
 
 
 def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[str]]:
-    """Drops a row of units under the header, and totals and notes under the table."""
+    """Drops rows of units or tickers under the header, and totals and notes under the table."""
     column = cells[time]
     is_dated = times.is_dated(column)
 
@@ -80,8 +77,12 @@ def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[
         is_numeric = cell.str.fullmatch(r"[\d\W]*\d[\d\W]*").all()
         return not (is_numeric or (is_dated and times.is_dated(cell)) or _is_garbled(cell.iloc[0]))
 
-    start, end = int(not cells.iloc[0].astype(TEXT).str.match(r"\W*\d").any()), len(cells)
-    start = start and int(is_margin(0))
+    def has_numbers(place: int) -> bool:
+        return bool(cells.iloc[place].astype(TEXT).str.fullmatch(r"[\d\W]*\d\W*").any())
+
+    start, end = 0, len(cells)
+    while start < min(3, end - 1) and is_margin(start) and not has_numbers(start):
+        start += 1
     while end > max(start + 1, len(cells) - LONGEST_FOOTER) and is_margin(end - 1):
         end -= 1
     if end == len(cells) - LONGEST_FOOTER or end == start + 1:
@@ -115,8 +116,15 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
         for finer in (("month", "day", "hour", "minute"), ("week",), ("quarter",)):
             if parts[finer[0]]:
                 return [name for part in ("year", *finer) if (name := parts[part])]
-    if usual := names.first_of(TIME_NAMES, columns):
+    if usual := names.first_of(names.TIME_NAMES, columns):
         return [usual]
+    compact = [
+        name
+        for name in columns
+        if times.whole_text(cells[name].head(100)).str.fullmatch(COMPACT_DATE).all()
+    ]
+    if len(compact) == 1:
+        return compact
     raise InputError(
         f"No column holds dates; found {names.listing(columns, 12)}. "
         "Name the column of times or step numbers with --time."

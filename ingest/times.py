@@ -23,6 +23,13 @@ STAMP = (
     rf"(?:(?:t|[\s,_]+(?:at )?){CLOCK}"
     r"\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)?$"
 )
+RESPELLINGS = {
+    "[\u00a0\u202f]": " ",
+    r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
+    r" (\d\d:\d\d:\d\d(?: [a-z]+)?) (\d{4})$": r" \2 \1",
+}
+ZONES = {"bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cdt": -5, "cst": -6}
+ZONES |= {"mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 PARTS = {
     "year": ("year", "yr", "yyyy"),
     "quarter": ("quarter", "qtr"),
@@ -66,7 +73,7 @@ def is_dated(column: pd.Series) -> bool:
     sample = column.dropna().head(20)
     if sample.empty or is_clock(sample):
         return False
-    days = _fields(sample.str.lower(), STAMP)["day"]
+    days = _stamp_fields(sample)["day"]
     is_plain = sample.str.fullmatch(r"-?\d*[.,]?\d+").to_numpy(bool)
     hits = [dates.looks_like_date(day) for day in days[~is_plain]]
     return sum(hits) * 2 > len(sample)
@@ -129,9 +136,7 @@ def _read_column(column: pd.Series, dayfirst: bool | None) -> tuple[np.ndarray, 
 
 def _from_text(column: pd.Series, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray | None]:
     places, distinct = column.factorize()
-    text = pd.Series(distinct).str.lower().str.replace("[\u00a0\u202f]", " ", regex=True)
-    text = text.str.replace(r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", regex=True)
-    fields = _fields(text, STAMP)
+    fields = _stamp_fields(pd.Series(distinct))
     day_places, days = fields["day"].factorize()
     local = dates.read_dates(list(days), dayfirst)[day_places] + _clock(fields)
     has_zone = ((fields["utc"] != "") | (fields["sign"] != "")).to_numpy(bool)
@@ -156,6 +161,8 @@ def _from_numbers(column: pd.Series, values: np.ndarray) -> np.ndarray:
     is_year = digits == 4 and high < 2300 and (is_date or name in PARTS["year"])
     if is_year or (digits in (6, 8, 10, 12, 14) and str(int(low))[:2] in ("18", "19", "20")):
         text = pd.Series(whole, column.index, TEXT, column.name)
+        if digits == 6 and (whole % 100 > 12).mean() > 0.5:  # A year and its week.
+            text = text.str[:4] + "w" + text.str[4:]
         local, _ = _from_text(text.str.pad(14, "right", "0") if digits > 8 else text, None)
         if np.isnat(local).mean() < 0.01:
             return local
@@ -177,6 +184,16 @@ def _time_of_day(column: pd.Series, unit: int) -> np.ndarray:
     spans = np.where(fields["hour"] != "", _clock(fields), counted)[places]
     _refuse(column, np.isnat(spans), "a time of day")
     return spans
+
+
+def _stamp_fields(text: pd.Series) -> dict[str, pd.Series]:
+    text = text.str.lower()
+    for spelling, usual in RESPELLINGS.items():
+        text = text.str.replace(spelling, usual, regex=True)
+    if text.str.endswith("t").any():
+        for name, hours in ZONES.items():
+            text = text.str.replace(f" {name}$", f" {hours:+03}", regex=True)
+    return _fields(text, STAMP)
 
 
 def _fields(text: pd.Series, pattern: str) -> dict[str, pd.Series]:

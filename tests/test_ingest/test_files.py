@@ -41,6 +41,11 @@ SPELLINGS = {
     "old Mac line ends": TEXT.replace("\n", "\r"),
     "titles": "Sales report,,,\nExported:,2024-05-01\n\n" + TEXT,
     "footer": TEXT + "\nTotal,80000,,\nSource: the till, 2024\n",
+    "spaces after commas": CLEAN.to_csv(index=False, quoting=1).replace('","', '", "'),
+    "tickers under the header": TEXT.replace("\n", "\nTicker,A,A,A\nDate,,,\n", 1),
+    "compact dates": TEXT.replace("ds,", "key,")
+    .replace("2023-01-", "202301")
+    .replace("-02-", "02"),
     "units": TEXT.replace("\n", "\n,EUR,EUR,\n", 1),
     "empty rows and columns": "".join(f",{line},,\n,,,,,,\n" for line in TEXT.splitlines()),
     "header in other case": TEXT.replace("ds,y,", " DS , Y ,"),
@@ -107,6 +112,11 @@ def test_usual_words_for_missing_are_missing_but_a_series_may_be_called_na(tmp_p
     assert panel.series_names == ["NA"]
 
 
+def test_semicolons_in_every_row_of_text_are_no_separator(tmp_path):
+    path = saved(tmp_path, CLEAN.assign(sky="a;b").to_csv(index=False))
+    np.testing.assert_array_equal(read(path).target, CLEAN["y"])
+
+
 def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
     path = saved(tmp_path, "ds;y\n2024-01-01;1.234\n2024-01-02;2.500\n")
     with pytest.raises(InputError, match="--decimal"):
@@ -127,6 +137,7 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
         (TEXT.replace("ds,y", "ds,sales"), {}, "--target"),
         (TEXT + "2023-02-10,12x,1,sun\n", {}, 'row 42 has "12x"'),
         (TEXT + "2023-02-10,12,oops,sun\n", {}, 'row 42 has "oops"'),
+        (TEXT + "2023-02-10,9.97e36,1,sun\n", {}, "Row 42 has 9.97e36.*too large"),
         (TEXT + "2023-02-30,12,1,sun\n", {}, 'Row 42 has "2023-02-30"'),
         (TEXT + "2023-02-10,1,234.5,1,sun\n", {}, "Row 42 has more values"),
         (TEXT.replace("2023-01-05", ""), {}, "Row 6 has nothing"),

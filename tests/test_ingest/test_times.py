@@ -17,7 +17,8 @@ def spelled(frame, pattern):
         *(("D", p) for p in ("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%d%b%Y")),
         *(("MS", p) for p in ("%m/%d/%Y", "%d/%m/%Y", "%Y-%m", "%b-%y", "%m.%Y", "%Y%m", "%YM%m")),
         *(("7h", p) for p in ("%m/%d/%Y %I:%M %p", "%d.%m.%Y %H.%M.%S", "%Y%m%d%H")),
-        ("W-MON", "%G-W%V"),
+        *(("h", p) for p in ("%Y-%m-%d %H:%M EST", "%a %b %d %H:%M:%S %Y")),
+        *(("W-MON", p) for p in ("%G-W%V", "%G%V")),
         ("30min", "%Y-%m-%dT%H:%M:%S.000Z"),
     ],
 )
