@@ -6,6 +6,9 @@ import pytest
 
 from tests.product import SMALL, rashomon, sales
 
+# Tests run side by side, and OpenMP's threads would spin while they wait for a busy core.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 
 @pytest.fixture(scope="session")
 def common_folder(tmp_path_factory):

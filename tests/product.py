@@ -33,6 +33,18 @@ def sales(days=900, seed=0):
     )
 
 
+def shops(days=260):
+    """A panel with a text covariate, a two-valued one, and missing values."""
+    rng = np.random.default_rng(0)
+    panel = pd.concat([sales(days, shop).assign(shop=f"s{shop}") for shop in range(4)])
+    panel["event"] = rng.choice(["none", "fair", "strike"], len(panel))
+    panel["promo"] = (panel["promo"] > 0).astype(float)
+    panel["sales"] += panel["event"].map({"none": 0, "fair": 3, "strike": -3})
+    for column in ("price", "weather", "sales"):
+        panel[column] = panel[column].mask(rng.random(len(panel)) < 0.05)
+    return panel
+
+
 def start(*args, mark="", **popen):
     """`mark` goes into the environment, where every process that this one starts inherits it."""
     return subprocess.Popen(

@@ -103,7 +103,11 @@ def test_rows_on_and_beside_a_threshold_are_routed_as_the_library_routes_them(na
 
 @pytest.mark.parametrize(
     "model",
-    [ensemble.GradientBoostingRegressor(n_estimators=10), linear_model.Ridge(), linear_model.Lasso(0.1)],
+    [
+        ensemble.GradientBoostingRegressor(n_estimators=10),
+        linear_model.Ridge(),
+        linear_model.Lasso(0.1),
+    ],
 )
 def test_models_that_take_no_missing_values_equal_brute_force(model):
     X, y = data(missing=0)

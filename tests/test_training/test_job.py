@@ -64,7 +64,9 @@ def test_scores_equal_scikit_learn_and_scipy(window):
     assert scores["val_mae"] == pytest.approx(mean_absolute_error(window.val.y, val))
     assert scores["test_rmse"] == pytest.approx(root_mean_squared_error(window.test.y, test))
     dates = [window.test.step == step for step in np.unique(window.test.step)]
-    by_date = [stats.spearmanr(test[d], window.test.y[d])[0] if np.ptp(test[d]) else 0 for d in dates]
+    by_date = [
+        stats.spearmanr(test[d], window.test.y[d])[0] if np.ptp(test[d]) else 0 for d in dates
+    ]
     assert scores["test_ic"] == pytest.approx(np.mean(by_date))
     assert score(window, 0 * val, 0 * test)["val_ic"] is None
 

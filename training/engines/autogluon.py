@@ -1,5 +1,6 @@
 """AutoGluon's TabularPredictor, with bagging and stacking."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -44,6 +45,8 @@ def fit(task: Task) -> Models:
     def labelled(X: object, y: object) -> pd.DataFrame:
         return as_frame(X).assign(**{LABEL: y})
 
+    # It would report the lack of torch as an error, once for each network that it skips.
+    logging.getLogger("autogluon.common.utils.resource_utils").setLevel(logging.CRITICAL)
     budget = task.options.budget or BUDGET
     predictor = TabularPredictor(
         LABEL,
@@ -66,7 +69,7 @@ def fit(task: Task) -> Models:
         # The features are finished, and must stay the ones that the user knows.
         feature_generator=IdentityFeatureGenerator(),
         # So that one slow model cannot leave a set of one.
-        ag_args_fit={"max_time_limit": budget / 5},
+        ag_args_fit={"max_time_limit": budget / 4},
         ag_args_ensemble={
             "fold_fitting_strategy": "sequential_local",
             "model_random_seed": task.seed * SEEDS_APART,

@@ -1,5 +1,6 @@
 """H2O AutoML over its boosted trees, forests and linear model."""
 
+import math
 import re
 import shutil
 import warnings
@@ -38,6 +39,8 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
         automl = H2OAutoML(
             max_models=task.options.max_models,
             max_runtime_secs=task.options.budget or 0,
+            # So that one slow model cannot leave a set of one.
+            max_runtime_secs_per_model=math.ceil((task.options.budget or 0) / 10),
             include_algos=["GBM", "XGBoost", "DRF", "GLM"],
             nfolds=0,  # Random folds would let models see the future.
             distribution="gaussian",

@@ -1,5 +1,6 @@
 """A private H2O server that cannot outlive the process that started it."""
 
+import secrets
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from rashomon_lab.training.engines.candidate import EngineDied
 from rashomon_lab.training.memory import available_memory
 
 LOOPBACK = "127.0.0.1"
+USER = "rashomon"
 START_SECONDS = 120
 
 # However its parent ends, even by kill -9, this guard's input closes, and it kills the JVM.
@@ -35,13 +37,23 @@ def private_server(folder: Path, cores: int) -> Iterator[None]:
     port, log = _free_ports(), folder / "h2o.log"
     # With a list of its nodes, H2O does not look for others by multicast.
     (folder / "nodes").write_text(f"{LOOPBACK}:{port}\n")
-    name = f"rashomon-{uuid4().hex}"
+    # Other users of a shared machine can reach loopback too. The folder is closed to them.
+    name, password = f"rashomon-{uuid4().hex}", secrets.token_hex()
+    (folder / "users").write_text(f"{USER}: {password}\n")
     command = [
         *("java", f"-Xmx{available_memory() // 3 >> 20}m", f"-XX:ActiveProcessorCount={cores}"),
         *("-XX:-UsePerfData", f"-Djava.io.tmpdir={folder}", "-Dsys.ai.h2o.telemetry.disabled=true"),
         *("-jar", files("h2o") / "backend" / "bin" / "h2o.jar", "-name", name, "-nthreads", cores),
         *("-ip", LOOPBACK, "-web_ip", LOOPBACK, "-port", port, "-flatfile", folder / "nodes"),
-        *("-ice_root", folder, "-log_level", "WARN"),
+        *(
+            "-ice_root",
+            folder,
+            "-log_level",
+            "WARN",
+            "-hash_login",
+            "-login_conf",
+            folder / "users",
+        ),
     ]
     theirs = h2o.connection()
     with log.open("wb") as output:
@@ -54,11 +66,12 @@ def private_server(folder: Path, cores: int) -> Iterator[None]:
             start_new_session=True,
         )
     try:
-        _connect(guard, port, log)
-        if h2o.cluster().cloud_name != name:
-            raise EngineDied(f"another program took port {port} before H2O could")
-        with h2o.no_progress_block(), redirect_stdout(StringIO()), server_errors():
-            yield
+        with redirect_stdout(StringIO()):  # The client prints notices and progress bars.
+            _connect(guard, port, password, log)
+            if h2o.cluster().cloud_name != name:
+                raise EngineDied(f"another program took port {port} before H2O could")
+            with server_errors():
+                yield
     finally:
         guard.communicate()
         if (ours := h2o.connection()) is not theirs:
@@ -83,11 +96,13 @@ def server_errors() -> Iterator[None]:
         raise
 
 
-def _connect(guard: subprocess.Popen, port: int, log: Path) -> None:
+def _connect(guard: subprocess.Popen, port: int, password: str, log: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
     while guard.poll() is None and time.monotonic() < deadline:
         with suppress(H2OConnectionError, H2OServerError):
-            h2o.connect(ip=LOOPBACK, port=port, verbose=False, telemetry=False)
+            h2o.connect(
+                ip=LOOPBACK, port=port, auth=(USER, password), verbose=False, telemetry=False
+            )
             return
         time.sleep(0.1)
     last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]

@@ -18,8 +18,8 @@ SETTINGS = ()
 
 # The names that `quick` gives them, since one family under two names would pass for two.
 FAMILIES = {"LGBM": "LightGBM", "XGB": "XGBoost"}
-REFUSED_IN_NAMES = re.compile(r'[\[\]<{}":,\r\n]')
-"""By LightGBM or XGBoost."""
+AWKWARD_IN_NAMES = re.compile(r'[\[\]<{}":,\s]')
+"""LightGBM or XGBoost refuses these, or rewrites them so that two names can clash."""
 
 
 def check() -> None:
@@ -35,17 +35,19 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
 def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
     found: list[Candidate | Failure] = []
     for name, model in models.items():
-        outcome = attempt(_fit, name, model, task)
+        # A pipeline may pick columns by name, or hide a booster, so only a try can tell.
+        outcome = attempt(_fit, name, model, task, list(task.features))
+        if isinstance(outcome, Exception) and AWKWARD_IN_NAMES.search("".join(task.features)):
+            plain = attempt(_fit, name, model, task, [f"f{i}" for i in range(len(task.features))])
+            outcome = outcome if isinstance(plain, Exception) else plain
         found.append(
             Failure(name, _family(model), outcome) if isinstance(outcome, Exception) else outcome
         )
     return found
 
 
-def _fit(name: str, given: Any, task: Task) -> Candidate:
-    model, columns = _seeded_copy(given, task.seed), list(task.features)
-    if _family(model) in FAMILIES.values():
-        columns = [f"f{i}" if REFUSED_IN_NAMES.search(c) else c for i, c in enumerate(columns)]
+def _fit(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
+    model = _seeded_copy(given, task.seed)
 
     def frame(X: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(X.astype(np.float64), columns=columns)
@@ -62,8 +64,11 @@ def _seeded_copy(given: Any, seed: int) -> Any:
     model = clone(given, safe=False)
     parameters = model.get_params() if hasattr(model, "get_params") else {}
     unset = [k for k, v in parameters.items() if k.endswith("random_state") and v is None]
-    if _family(model) == "CatBoost" and not {"random_seed", "random_state"} & set(parameters):
-        unset += ["random_seed"] if not isinstance(model, Pipeline) else []
+    for part in (model, *parameters.values()):
+        # CatBoost lists only the parameters that were given.
+        is_catboost = type(part).__module__.startswith("catboost")
+        if is_catboost and not {"random_seed", "random_state"} & set(part.get_params()):
+            part.set_params(random_seed=seed)
     return model.set_params(**dict.fromkeys(unset, seed)) if unset else model
 
 

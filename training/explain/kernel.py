@@ -46,6 +46,13 @@ def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: in
     return Attribution(values, base, is_exact=True, float32_terms=trees.float32_terms)
 
 
+def prepare() -> None:
+    """Compile the kernel, or load it from the cache."""
+    sides, rows = np.array([[1, -1, -1], [2, -1, -1]]), np.zeros((1, 1))
+    split = Trees(np.array([0]), *sides, np.zeros(3, int), np.zeros(3), np.zeros(3), np.zeros(3))
+    explain_trees(split, rows, rows, 1)
+
+
 def _nodes(trees: Trees) -> Nodes:
     # The walk tells a set from a threshold by its having edges, so an empty set gets a null pair.
     sets = {

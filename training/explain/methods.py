@@ -66,7 +66,7 @@ def by_permutation(
 
     rows = spread(len(X), row_budget(task, PERMUTATION_ROWS))
     masker = shap.maskers.Independent(background, max_samples=len(background))
-    # shap skips features that are nearly equal in two rows, and its values then miss the prediction.
+    # shap skips features that are nearly equal in two rows, and its values then do not add up.
     masker.invariants = lambda x: x == masker.data
     explainer = shap.PermutationExplainer(predict, masker, seed=task.seed)
     evaluations = max(PERMUTATION_EVALUATIONS, 2 * X.shape[1] + 1)

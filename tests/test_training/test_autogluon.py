@@ -1,0 +1,99 @@
+import sys
+
+import numpy as np
+import pytest
+
+import rashomon_lab
+from rashomon_lab.training.engines import autogluon
+from rashomon_lab.training.engines.autogluon_models import as_frame
+from rashomon_lab.training.explain.sampling import sample_shapley
+from tests.product import shops
+from tests.test_training.brute_force import shapley
+from tests.test_training.tasks import SHOPS, miss, task_of, window_of
+
+SMALL = {
+    "GBM": {"num_boost_round": 15},
+    "XGB": {"n_estimators": 15},
+    "CAT": {"iterations": 15},
+    "RF": {"n_estimators": 5},
+    "XT": {"n_estimators": 5},
+}
+TREES = ["LightGBM", "XGBoost", "CatBoost", "RandomForest", "ExtraTrees"]
+
+
+def fit(folder, seed, **choices):
+    """A preset of tiny models gives every kind of model, however slow the machine."""
+    window = window_of()
+    task = task_of(window, folder, seed, sampled_rows=5)
+    preset = {"hyperparameters": SMALL, "num_bag_folds": 2, "num_stack_levels": 1} | choices
+    task.options.__dict__["preset"] = [preset]
+    return autogluon.fit(task), window.test.X[:20], window.train.X[:400:10]
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    models, X, background = fit(tmp_path_factory.mktemp("autogluon"), 0)
+    return {each.name: each for each in models.candidates()}, models.predictor, X, background
+
+
+def test_bags_and_their_ensemble_equal_brute_force_on_autogluons_own_predictions(fitted):
+    found, predictor, X, background = fitted
+    for name in [*(f"{family}_BAG_L1" for family in TREES), "WeightedEnsemble_L2"]:
+        result = found[name].explainers["interventional"](X, background)
+        expected = shapley(
+            lambda rows, name=name: predictor.predict(as_frame(rows), model=name), X[:3], background
+        )
+        assert result.is_exact
+        np.testing.assert_allclose(result.values[:3], expected, atol=1e-5, err_msg=name)
+
+
+def test_sampled_values_of_a_bag_agree_with_the_exact_ones_within_their_errors(fitted):
+    found, _, X, background = fitted
+    bag = found["LightGBM_BAG_L1"]
+    sampled = sample_shapley(bag.predict, X, background, None, 0)
+    error = np.abs(sampled.values - bag.explainers["interventional"](X, background).values)
+    assert np.mean(error <= 2 * sampled.std_error + 1e-6) > 0.93
+
+
+def test_stackers_are_sampled_on_a_part_of_the_rows_and_have_no_paths(fitted):
+    found, predictor, X, background = fitted
+    stackers = [each for each in found.values() if each.family == "Stacker"]
+    assert len(stackers) == len(TREES)
+    for each in stackers:
+        result = each.explainers["interventional"](X, background)
+        assert (result.is_exact, result.std_error.shape) == (False, (5, X.shape[1]))
+        assert (
+            miss(result, lambda rows, n=each.name: predictor.predict(as_frame(rows), model=n), X)
+            < 1e-5
+        )
+        assert "path_dependent" not in each.explainers
+
+
+def test_path_dependent_values_of_every_bag_add_up(fitted):
+    found, _, X, background = fitted
+    for bag in (found[f"{family}_BAG_L1"] for family in TREES):
+        assert miss(bag.explainers["path_dependent"](X, background), bag.predict, X) < 1e-5
+
+
+def test_another_seed_gives_other_models(fitted, tmp_path):
+    found, _, X, _ = fitted
+    models, _, _ = fit(tmp_path, 1, num_stack_levels=0)
+    for other in models.candidates():
+        assert not np.allclose(other.predict(X), found[other.name].predict(X))
+
+
+def test_a_study_has_sound_members_and_leaves_no_model_file(tmp_path, capfd):
+    lab = rashomon_lab.run(
+        shops(), **SHOPS, engine="autogluon", budget=25, seeds=1, windows=1, out=tmp_path
+    )
+    members = lab.sql("from marts.set_sizes where eps = 0.3").iloc[0]
+    assert members["n_sound"] == members["n_distinct"] > 0
+    assert not list(tmp_path.rglob("*.pkl"))
+    assert not capfd.readouterr().out
+
+
+def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "autogluon", None)
+    with pytest.raises(rashomon_lab.InputError, match=r"pip install .*\[autogluon\]"):
+        rashomon_lab.run(shops(), **SHOPS, engine=["quick", "autogluon"], out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
