@@ -7,7 +7,7 @@ with means as (
         method,
         eps,
         split_by,
-        if(split_by = 'seed', cast(seed as varchar), family) as subset,
+        case split_by when 'seed' then cast(seed as varchar) else family end as subset,
         feature,
         {{ ordered('avg', 'share') }} as share,
         avg(rank) as mean_rank,

@@ -1,0 +1,86 @@
+"""Time and peak memory of a refresh, on some SHAP rows and on ten times as many."""
+
+import argparse
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from rashomon_lab.warehouse.database import creating, writing
+from rashomon_lab.warehouse.dbt import refresh
+
+FITS, MODELS, FEATURES, ROWS = 9, 12, 20, 2000
+
+# Studies of the default shape: 3 seeds by 3 windows, and groups of 8 lags and 4 calendar features.
+FILL = """
+insert into raw.models by name
+select id as model_id, 'study ' || id // ({fits} * {models}) as study, 'quick' as engine,
+    id // {models} % 3 as seed, id // {models} // 3 % 3 as window_id, 'm' || id % {models} as model,
+    'family ' || id % 4 as family, 1 + 0.01 * (id % {models}) as val_mae
+from range({explanations}) as ids (id);
+
+insert into raw.studies by name
+select distinct study, 'trained' as source, 'mae' as metric, [0.02, 0.05, 0.1, 0.2, 0.3] as eps
+from raw.models;
+
+insert into raw.features
+select study, id, 'x' || id,
+    case when id < 8 then 'lags' when id < 12 then 'calendar' else 'x' || id end, 'covariate'
+from raw.studies, range({features}) as ids (id);
+
+insert into raw.test_rows
+select study, window_id, id, null, null, id, 0, 0, 0, 0
+from (select distinct study, window_id from raw.models), range({rows}) as ids (id);
+
+insert into raw.explanations by name
+select model_id as explanation_id, model_id, 'interventional' as method, 'done' as status
+from raw.models;
+
+insert into raw.shap_values
+select id // ({rows} * {features}), id // {features} % {rows}, id % {features},
+    (hash(id) / 2 ** 64 - 0.5) / (1 + id % {features}), null
+from range({explanations} * {rows} * {features}) as ids (id);
+"""
+
+
+def fill(path: Path, n_values: int) -> int:
+    explanations = max(1, round(n_values / (ROWS * FEATURES)))
+    sizes = {"fits": FITS, "models": MODELS, "features": FEATURES, "rows": ROWS}
+    with creating(path) as draft, writing(draft) as connection:
+        connection.execute(FILL.format(explanations=f"{explanations}::bigint", **sizes))
+    return explanations * ROWS * FEATURES
+
+
+def measure(path: Path) -> tuple[float, float]:
+    started = time.perf_counter()
+    refresh(path, path.parent / "dbt")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return time.perf_counter() - started, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=100_000_000, help="SHAP rows of the larger run")
+    largest = parser.parse_args().rows
+    results = []
+    # A process for each step, so that a peak of memory belongs to one refresh.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        # The first run only parses the dbt project, which would flatter the ratio.
+        for number, size in enumerate((0, largest // 10, largest)):
+            path = Path(folder, f"{number}.duckdb")
+            n_values = pool.submit(fill, path, size).result()
+            results.append((n_values, *pool.submit(measure, path).result()))
+
+    print("| SHAP rows | seconds | times the first | peak memory (GB) |\n|--:|--:|--:|--:|")
+    for n_values, seconds, peak in results[1:]:
+        print(f"| {n_values:,} | {seconds:.1f} | {seconds / results[1][1]:.1f} | {peak:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
