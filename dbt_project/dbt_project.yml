@@ -27,7 +27,7 @@ vars:
   min_support: 0.8
   min_members: 3
   window_gap_errors: 1
-  gap_errors: 2
+  gap_errors: 2.5
   drift_errors: 2.5
   verdict_depth: 3
   min_weight: 0.05

@@ -10,8 +10,6 @@ from rashomon_lab.warehouse.load import load
 from rashomon_lab.warehouse.query import query
 from tests.test_marts import planted_studies as planted
 
-GAP_ERRORS = 2
-
 # The verdict, the depths at which the claim holds, and words of the reason.
 EXPECTED = {
     "agreed": ("stable", [1, 2, 3], "a leads in every good model and every window. b comes next."),
@@ -136,10 +134,11 @@ def test_skill_is_that_of_the_best_model_on_validation(headlines, studies, study
     assert headlines.worst_window_skill[study] == pytest.approx(min(skills))
 
 
-def test_row_noise_is_the_standard_error_of_block_means(claims):
+def test_row_noise_is_the_standard_error_of_block_means(path, claims):
+    [errors] = query(path, "select value from marts.thresholds where name = 'gap_errors'").value
     gaps = pd.Series([2.5] + [0.0] * 9)
     # Two windows of ten blocks: 18 degrees of freedom, where Student's 97.5% point is 2.1009.
-    noise = GAP_ERRORS * 2.1009 / 1.96 * gaps.sem() / np.sqrt(2)
+    noise = errors * 2.1009 / 1.96 * gaps.sem() / np.sqrt(2)
     [found] = claims.query("study == 'spell' and depth == 1").gap_to_noise
     assert found == pytest.approx(gaps.mean() / noise, rel=1e-3)
 

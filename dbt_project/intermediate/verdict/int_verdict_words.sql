@@ -120,8 +120,8 @@ select
                 'Skill was not checked: an import does not show whether the models beat a naive forecast. '
                 || if(
                     has_rows,
-                    'The noise of the training rows was not checked.',
-                    'Row noise was not checked: without row-level values, a narrow lead may be chance.'
+                    'Nor were drift and the noise of the training rows.',
+                    'Row noise and drift were not checked: without rows, a narrow lead may be chance.'
                 )
     end as not_checked
 from sentences
