@@ -33,6 +33,7 @@ EXPECTED = {
     "spell": ("partly_stable", [2], "a and b lead"),
     "scattered": ("stable", [1, 2], "a leads"),
     "sampled": ("stable", [1, 2], "a leads"),
+    "one row": ("insufficient_evidence", [], "too short"),
     "clear": ("stable", [1, 2, 3], "x0 leads"),
     "rmse": ("stable", [1, 2, 3], "x0 leads"),
     "changing": ("partly_stable", [2, 3], "comes from refitting"),

@@ -1,4 +1,10 @@
-with windows as (
+with block_counts as (
+    select explanation_id, count(distinct block) as n_blocks
+    from {{ ref('int_block_importances') }}
+    group by all
+),
+
+windows as (
     select
         pool_id,
         study,
@@ -10,13 +16,11 @@ with windows as (
         count(explanation_id) as n_sound,
         max(n_sound_in_fit) as n_sound_in_fit,
         list(family) filter (explanation_id is not null) as families,
-        count_if(has_rows) as n_with_rows
+        count_if(has_rows) as n_with_rows,
+        min(n_blocks) as n_blocks
     from {{ ref('int_voters') }}
+    left join block_counts using (explanation_id)
     group by all
-),
-
-block_counts as (
-    select distinct study, window_id, n_blocks from {{ ref('int_blocks') }}
 ),
 
 pools as (
@@ -32,11 +36,10 @@ pools as (
         min(n_sound) as fewest_sound,
         min(n_sound / nullif(n_members, 0)) as least_coverage,
         max(n_sound_in_fit) as most_sound_in_fit,
-        min(n_blocks) filter (n_with_rows > 0) as fewest_blocks,
+        min(n_blocks) as fewest_blocks,
         bool_and(coalesce(n_with_rows, 0) = n_sound and n_sound > 0) as has_rows,
         list_sort(list_distinct(flatten(list(families)))) as families
     from windows
-    left join block_counts using (study, window_id)
     group by all
 )
 

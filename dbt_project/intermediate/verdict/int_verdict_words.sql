@@ -49,7 +49,7 @@ sentences as (
                 then
                     'In one window only ' || {{ percent('least_coverage') }} || ' of the good models'
                     || ' have a sound explanation, and the others might tell another story.'
-            when 'short_test' then 'A test period is too short to tell a real lead from luck.'
+            when 'short_test' then 'The explained rows span too short a time to tell a lead from luck.'
             when 'unscored' then 'The best models have no test score to compare with a naive forecast.'
         end as why_not_judged,
         case
@@ -97,7 +97,8 @@ select
             end
         when obstacle in ('few_members', 'lone_members')
             then 'Try a wider ε (--eps), or ' || if(is_trained, 'more --seeds.', 'import more models.')
-        when obstacle is not null then if(is_trained, 'Run with a larger --test-size.', 'Import more rows.')
+        when obstacle is not null
+            then if(is_trained, 'Run with a larger --test-size, or explain more rows.', 'Import more rows.')
         else concat_ws(
             ' ',
             if(verdict = 'unstable', 'Do not present this ranking.', 'Present tiers, not a ranking.'),
