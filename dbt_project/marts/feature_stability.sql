@@ -1,3 +1,7 @@
+with tiers as (
+    select study, engine, method, eps, level, feature_id, tier from {{ ref('int_claims') }}
+)
+
 select
     study,
     engine,
@@ -26,7 +30,6 @@ select
     n_windows,
     tier
 from {{ ref('int_feature_stability') }}
-inner join (select study, engine, method, eps, level, feature_id, tier from {{ ref('int_claims') }})
-    using (study, engine, method, eps, level, feature_id)
+inner join tiers using (study, engine, method, eps, level, feature_id)
 inner join {{ source('raw', 'features') }} using (study, feature_id, feature)
 where level = 'feature'
