@@ -45,15 +45,8 @@ def private_server(folder: Path, cores: int) -> Iterator[None]:
         *("-XX:-UsePerfData", f"-Djava.io.tmpdir={folder}", "-Dsys.ai.h2o.telemetry.disabled=true"),
         *("-jar", files("h2o") / "backend" / "bin" / "h2o.jar", "-name", name, "-nthreads", cores),
         *("-ip", LOOPBACK, "-web_ip", LOOPBACK, "-port", port, "-flatfile", folder / "nodes"),
-        *(
-            "-ice_root",
-            folder,
-            "-log_level",
-            "WARN",
-            "-hash_login",
-            "-login_conf",
-            folder / "users",
-        ),
+        *("-ice_root", folder, "-log_level", "WARN"),
+        *("-hash_login", "-login_conf", folder / "users"),
     ]
     theirs = h2o.connection()
     with log.open("wb") as output:

@@ -1,7 +1,7 @@
 """Predicting and explaining with models that live in H2O's server."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,12 @@ def interventional(
     model: Any, frames: Frames, cores: int, X: np.ndarray, background: np.ndarray
 ) -> Attribution:
     if model.algo != "glm":
-        return explain_trees(to_trees(model, frames.columns), X, background, cores)
+        trees = to_trees(model, frames.columns)
+        result = explain_trees(trees, X, background, cores)
+        if (trees.left[trees.roots] >= 0).all():
+            return result
+        # H2OTree gives 0 for a tree of one leaf. Such a tree moves only the base value.
+        return replace(result, base_value=float(predict(model, frames, background).mean()))
     slopes = model.coef()
     coefficients = np.array([slopes.get(name, 0.0) for name in frames.columns])
     # A missing value counts as the mean of the training rows.
