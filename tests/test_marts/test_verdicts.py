@@ -135,13 +135,15 @@ def test_skill_is_that_of_the_best_model_on_validation(headlines, studies, study
     assert headlines.worst_window_skill[study] == pytest.approx(min(skills))
 
 
-def test_row_noise_is_the_standard_error_of_block_means(path, claims):
+def test_row_noise_is_the_standard_error_of_a_ratio_over_blocks(path, claims):
     [errors] = query(path, "select value from marts.thresholds where name = 'gap_errors'").value
-    gaps = pd.Series([2.5] + [0.0] * 9)
+    a, b = pd.Series([3.5] + [1.0] * 9), 1.0
+    gap = (a - b).mean() / (a + b).mean()
+    error_of_ratio = (a - b - gap * (a + b)).sem() / (a + b).mean()
     # Two windows of ten blocks: 18 degrees of freedom, where Student's 97.5% point is 2.1009.
-    noise = errors * 2.1009 / 1.96 * gaps.sem() / np.sqrt(2)
+    noise = errors * 2.1009 / 1.96 * error_of_ratio / np.sqrt(2)
     [found] = claims.query("study == 'spell' and depth == 1").gap_to_noise
-    assert found == pytest.approx(gaps.mean() / noise, rel=1e-3)
+    assert found == pytest.approx(gap / noise, rel=1e-3)
 
 
 @pytest.mark.parametrize(

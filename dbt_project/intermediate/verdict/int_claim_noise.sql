@@ -10,8 +10,15 @@ with voters as (
     where has_rows
 ),
 
--- What each block adds to the error of a member's share. A sampled explanation has fewer rows in a
--- block, or none, and its terms scatter more.
+blocks as (
+    select
+        *,
+        sum(value) over (partition by explanation_id, level, block) as block_total
+    from {{ ref('int_block_importances') }}
+),
+
+-- What each block adds to the error of a member's share. A spell in which all features swell alike
+-- adds nothing. A sampled explanation has fewer rows in a block, or none, and its terms scatter more.
 block_terms as (
     select
         pool_id,
@@ -21,13 +28,13 @@ block_terms as (
         block,
         round(
             fsum(
-                blocks.n_rows / whole.n_rows * (blocks.value - whole.value)
+                blocks.n_rows / whole.n_rows * (blocks.value - coalesce(share, 0) * block_total)
                 / greatest(total_importance, 1e-300) / n_voters
             ), 12
         ) as term
     from voters
     inner join {{ ref('int_importances') }} as whole using (explanation_id)
-    inner join {{ ref('int_block_importances') }} as blocks using (explanation_id, level, feature_id)
+    inner join blocks using (explanation_id, level, feature_id)
     group by all
 ),
 
