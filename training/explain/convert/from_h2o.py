@@ -1,10 +1,12 @@
 """H2O's GBM, XGBoost, DRF and XRT, read tree by tree through its public `H2OTree`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from h2o.exceptions import H2OResponseError
 from h2o.tree import H2OTree
 
 from rashomon_lab.training.explain.trees import Trees, add, threshold_for
@@ -16,9 +18,14 @@ def to_trees(model: Any, columns: Sequence[str]) -> Trees:
     """H2O drops constant columns, so features are placed by their names in `columns`."""
     places = {name: place for place, name in enumerate(columns)}
     count = int(model.summary()["number_of_trees"][0])
-    trees = add([_tree(model, number, places) for number in range(count)])
+    parts = [_tree(model, number, places) for number in range(count)]
+    # A model that the budget cut short has more trees than its summary knows of.
+    with suppress(H2OResponseError):
+        while True:
+            parts.append(_tree(model, len(parts), places))
+    trees = add(parts)
     if model.algo == "drf":
-        return trees.scaled(1 / count)
+        return trees.scaled(1 / len(parts))
     start = XGBOOST_BASE_SCORE if model.algo == "xgboost" else model._model_json["output"]["init_f"]
     return replace(trees, offset=start)
 
