@@ -29,15 +29,6 @@ def task(scratch, seed=0, **options):
     return Task(*rows(400, 0), 320, 320, FEATURES, seed, 1, TrainingOptions(**options), scratch)
 
 
-def miss(result, predict):
-    """How far base value + SHAP is from the prediction at worst, in standard deviations."""
-    predictions = np.asarray(predict(X), float)
-    explained = predictions if result.rows is None else predictions[result.rows]
-    return (
-        np.abs(result.base_value + result.values.sum(axis=1) - explained).max() / predictions.std()
-    )
-
-
 @contextmanager
 def hosts_called():
     """The hosts that Python connects to meanwhile."""

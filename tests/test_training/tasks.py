@@ -10,7 +10,7 @@ SHOPS = {"target": "sales", "id": "shop", "known": ["price", "promo", "event"], 
 
 
 def window_of(source=None, **options):
-    settings = Settings(**(options or SHOPS), calendar=False)
+    settings = Settings(**{"calendar": False} | (options or SHOPS))
     return build_design(
         read_panel(shops() if source is None else source, settings), settings
     ).window(0)

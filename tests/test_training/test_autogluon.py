@@ -9,6 +9,7 @@ from rashomon_lab.training.engines.autogluon_models import as_frame
 from rashomon_lab.training.explain.sampling import sample_shapley
 from tests.product import shops
 from tests.test_training.brute_force import shapley
+from tests.test_training.small_task import hosts_called
 from tests.test_training.tasks import SHOPS, miss, task_of, window_of
 
 SMALL = {
@@ -27,7 +28,10 @@ def fit(folder, seed, **choices):
     task = task_of(window, folder, seed, sampled_rows=5)
     preset = {"hyperparameters": SMALL, "num_bag_folds": 2, "num_stack_levels": 1} | choices
     task.options.__dict__["preset"] = [preset]
-    return autogluon.fit(task), window.test.X[:20], window.train.X[:400:10]
+    with hosts_called() as hosts:
+        models = autogluon.fit(task)
+    assert not hosts
+    return models, window.test.X[:20], window.train.X[:400:10]
 
 
 @pytest.fixture(scope="module")

@@ -2,40 +2,20 @@ import lightgbm
 import numpy as np
 import pytest
 import shap
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from xgboost import XGBRegressor
 
 from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.explain.attribution import NotApplicable
-from rashomon_lab.training.explain.sampling import sample_shapley, spread
 from tests.product import shops
+from tests.test_training import small_task
 from tests.test_training.brute_force import shapley
 from tests.test_training.tasks import SHOPS, miss, task_of, window_of
-
-
-def interacting(X):
-    return X[:, 0] * X[:, 1] * X[:, 2] + np.sin(X[:, 3]) + np.nan_to_num(X[:, 4])
-
-
-def test_sampled_values_add_up_and_lie_within_their_errors_of_brute_force():
-    X, background = np.split(np.random.default_rng(0).normal(size=(160, 6)), [60])
-    X[::3, 4] = background[::2, 4] = np.nan
-    result = sample_shapley(interacting, X, background, 40, seed=0)
-    error = result.values - shapley(interacting, X[result.rows], background)
-    assert miss(result, interacting, X) < 1e-12
-    assert np.mean(np.abs(error[:, :3]) <= 2 * result.std_error[:, :3]) > 0.93
-    assert np.mean(np.abs(error[:, :3]) <= 0.1 * result.std_error[:, :3]) < 0.3
-    np.testing.assert_allclose(error[:, 3:], 0, atol=1e-12)
-
-
-def test_a_part_of_the_rows_covers_the_period_and_every_hour_of_the_day():
-    rows = spread(24 * 200, 200)
-    assert list(rows // 24) == list(range(200))
-    assert len(set(rows % 24)) == 24
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +68,18 @@ def test_a_method_that_does_not_apply_is_not_swapped_for_another(own, name, meth
     found, _, X, background = own
     with pytest.raises(NotApplicable):
         found[name].explainers[method](X, background)
+
+
+@pytest.mark.parametrize("method", ["path_dependent", "saabas"])
+def test_path_methods_add_up_for_boosters_and_refuse_a_log_link(method):
+    models = {
+        "xgboost": XGBRegressor(n_estimators=20, n_jobs=1),
+        "histogram": HistGradientBoostingRegressor(max_iter=5),
+        "poisson": XGBRegressor(n_estimators=5, n_jobs=1, objective="count:poisson"),
+    }
+    *plain, poisson = fit_own(models, small_task.task(None))
+    X, background = small_task.X, small_task.BACKGROUND
+    for model in plain:
+        assert miss(model.explainers[method](X, background), model.predict, X) < 1e-4
+    with pytest.raises(NotApplicable):
+        poisson.explainers[method](X, background)

@@ -12,7 +12,8 @@ from xgboost import XGBRegressor
 
 from rashomon_lab.training.engines.candidate import Failure
 from rashomon_lab.training.engines.own import fit_own
-from tests.test_training.small_task import BACKGROUND, FEATURES, X, miss, task
+from tests.test_training.small_task import BACKGROUND, FEATURES, X, task
+from tests.test_training.tasks import miss
 
 LIGHTGBM = LGBMRegressor(n_estimators=10, n_jobs=1, verbose=-1)
 XGBOOST = XGBRegressor(n_estimators=10, n_jobs=1)
@@ -40,7 +41,7 @@ def test_a_model_is_fitted_and_explained_whatever_the_features_are_called(model,
     assert not isinstance(found, Failure), found.reason
     result = found.explainers["interventional"](X, BACKGROUND)
     assert (found.family, result.is_exact) == (family, is_exact)
-    assert miss(result, found.predict) < 1e-4
+    assert miss(result, found.predict, X) < 1e-4
     assert np.abs(result.values).mean(axis=0).argmax() == 1
 
 

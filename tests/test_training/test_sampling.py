@@ -4,7 +4,8 @@ import pytest
 from rashomon_lab.training.explain import sampling
 from rashomon_lab.training.explain.sampling import sample_shapley, sample_together, spread
 from tests.test_training.brute_force import shapley
-from tests.test_training.small_task import BACKGROUND, X, miss, rows
+from tests.test_training.small_task import BACKGROUND, X, rows
+from tests.test_training.tasks import miss
 
 
 def tangled(table):
@@ -15,7 +16,7 @@ def tangled(table):
 @pytest.mark.parametrize("background", [BACKGROUND, BACKGROUND[:1], X[:1]])
 def test_values_add_up_exactly_and_unused_features_get_nothing(background):
     result = sample_shapley(tangled, X, background, None, seed=0)
-    assert miss(result, tangled) < 1e-12
+    assert miss(result, tangled, X) < 1e-12
     assert not result.values[:, [0, 3]].any()
     assert not result.is_exact
 
@@ -33,7 +34,7 @@ def test_the_part_of_the_rows_is_the_same_for_every_seed():
     one, other = (sample_shapley(tangled, X, BACKGROUND, 10, seed) for seed in (0, 1))
     assert list(one.rows) == list(other.rows)
     assert list(one.rows // 6) == list(range(10))
-    assert miss(one, tangled) < 1e-12
+    assert miss(one, tangled, X) < 1e-12
 
 
 def test_the_part_does_not_fall_in_step_with_a_season():
@@ -55,7 +56,7 @@ def test_calls_are_bounded_and_skip_what_cannot_differ(monkeypatch):
         sizes.append(table.size)
         return tangled(table)
 
-    assert miss(sample_shapley(counted, X, BACKGROUND, None, 0), tangled) < 1e-12
+    assert miss(sample_shapley(counted, X, BACKGROUND, None, 0), tangled, X) < 1e-12
     assert max(sizes) <= 10_000
     assert len(sizes) < 10
     # Five columns can differ, so a pair of rows has at most four mixtures.
