@@ -90,7 +90,7 @@ class Models:
 
     def _weights(self, name: str) -> dict[str, float]:
         """Of a weighted ensemble's parts. Empty for any other model."""
-        weights = getattr(self.loaded[name], "_get_model_weights", dict)()
+        weights: dict[str, float] = getattr(self.loaded[name], "_get_model_weights", dict)()
         return {part: weight for part, weight in weights.items() if weight}
 
     def _children(self, name: str) -> list[Any]:
