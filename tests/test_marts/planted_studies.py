@@ -74,8 +74,9 @@ def from_rows():
     # Both have a mean of 1.25. Only their order in time differs.
     spell, scattered = np.repeat([3.5, 1.0], [10, 90]), np.tile([3.5] + [1.0] * 9, 10)
     ones, few = np.ones(100), range(0, 100, 25)
-    sampled = [Model("s", [[1.25, 1, 0, 0]] * 4, 1.0, w, row_ids=few) for w in (0, 1)]
-    one_row = [Model("s", [[1.25, 1, 0, 0]], 1.0, w) for w in (0, 1)]
+    jumpy = [[lead, 1, 0, 0] for lead in (8, 0, 0, 0)]
+    sampled = [Model("s", jumpy, 1.01, w, row_ids=few) for w in (0, 1)]
+    one_row = [Model("s", [[1.25, 1, 0, 0]], 1.01, w) for w in (0, 1)]
     traded = [np.outer(ones, chart) for chart in [(5, 1, 3, 0.5), (1, 5, 3, 0.5), (2, 4, 3, 0.5)]]
     return [
         rows("spell", spell, ones),

@@ -32,7 +32,7 @@ EXPECTED = {
     "one family": ("stable", [1, 2, 3], "one family (trees)"),
     "spell": ("partly_stable", [2], "a and b lead"),
     "scattered": ("stable", [1, 2], "a leads"),
-    "sampled": ("stable", [1, 2], "a leads"),
+    "sampled": ("partly_stable", [2], "a and b lead"),
     "one row": ("insufficient_evidence", [], "too short"),
     "clear": ("stable", [1, 2, 3], "x0 leads"),
     "rmse": ("stable", [1, 2, 3], "x0 leads"),

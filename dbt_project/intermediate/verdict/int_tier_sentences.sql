@@ -35,7 +35,8 @@ sentences as (
             when not carries_weight then 'The rest carry little weight.'
             when len(names) = 1 then if(tier = 2, subject || ' comes next.', 'Then comes ' || subject || '.')
             when is_closed and len(names) <= 6
-                then if(tier = 2, subject || ' come next', 'Then come ' || subject)
+                then
+                    if(tier = 2, subject || ' come next', 'Then come ' || subject)
                     || ', in no reliable order.'
             else 'No order near the top is reliable after that.'
         end as sentence
