@@ -18,7 +18,7 @@ from rashomon_lab.store import stored_fits
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.query import query
 
-SEARCH = {"seeds": 2, "max_models": 9, "eps": 0.05}
+SEARCH = {"seeds": 2, "max_models": 11, "eps": 0.05}
 """Smaller than the default search, for speed. Fewer models agree by chance more easily."""
 DEPTH = 3
 VERDICTS = ("stable", "no_skill", "insufficient_evidence")

@@ -67,9 +67,9 @@ def split_tail(step: np.ndarray, span: int) -> tuple[int, int]:
     return int(np.searchsorted(step, first - span, "right")), int(np.searchsorted(step, first))
 
 
-def spread_sample(count: int, size: int) -> np.ndarray:
+def spread_sample(count: int, size: int | None) -> np.ndarray:
     """One place from each of `size` equal strata. A fixed stride could alias with a season."""
-    if count <= size:
+    if size is None or count <= size:
         return np.arange(count)
     edges = np.arange(size + 1) * count // size
     return np.random.default_rng(0).integers(edges[:-1], edges[1:])

@@ -82,7 +82,7 @@ def run(
     """
     from rashomon_lab import sources, stages, store
 
-    source, chosen = sources.resolve(data, settings)
+    chosen, source = sources.resolve(data, settings)
     prepared, output = stages.prepare(chosen, source, models or {}), Output.at(out)
     with output.exclusive():
         stages.train(prepared, output)

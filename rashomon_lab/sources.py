@@ -3,23 +3,23 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from rashomon_lab.ingest.benchmarks import NAMES, fetch_benchmark
 from rashomon_lab.settings import Settings, parse, read_study_file
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 
 
 def resolve(
     data: str | PathLike[str] | pd.DataFrame, given: Mapping[str, Any]
-) -> tuple[Source, Settings]:
-    """The table and the settings. Those given outright win over those that come with the data."""
+) -> tuple[Settings, Source]:
+    """The settings and the table. Those given outright win over those that come with the data."""
     options = {name: value for name, value in given.items() if value is not None}
     if isinstance(data, pd.DataFrame):
-        return data, parse(Settings, {"study": "study"} | options)
+        return parse(Settings, {"study": "study"} | options), data
 
     path = Path(data).expanduser()
     if path.suffix.lower() == ".toml":
@@ -33,6 +33,6 @@ def resolve(
     if str(path) in NAMES and not path.is_file():
         folder = parse(Settings, options).data_dir
         source, defaults = fetch_benchmark(str(path), Path(folder) if folder else None)
-        return source, parse(Settings, {"study": str(path)} | defaults | options)
+        return parse(Settings, {"study": str(path)} | defaults | options), source
     is_packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".zst")
-    return path, parse(Settings, {"study": (Path(path.stem) if is_packed else path).stem} | options)
+    return parse(Settings, {"study": (Path(path.stem) if is_packed else path).stem} | options), path

@@ -57,7 +57,8 @@ def status(out: Output) -> list[Status]:
     if not plans:
         out.require_warehouse()
     report = []
-    for study, engine in sorted({(each.study, each.engine) for each in [*stored, *plans]}):
+    known = {(f.study, f.engine) for f in stored} | {(p.study, p.engine) for p in plans}
+    for study, engine in sorted(known):
         loaded = [fit for fit in stored if (fit.study, fit.engine) == (study, engine)]
         unloaded = [
             plan.folder(out.results, fit)
@@ -94,7 +95,8 @@ def import_studies(
 
     studies = read_outside(shap, scores, study)
     with out.exclusive():
-        taken = {each.study for each in [*stored_fits(out), *results.read_plans(out.results)]}
+        taken = {fit.study for fit in stored_fits(out)}
+        taken |= {plan.study for plan in results.read_plans(out.results)}
         if not replace and (clash := taken & set(studies)):
             raise name_taken(min(clash), "already")
         load(

@@ -82,7 +82,7 @@ def charts(path: Path, **narrowing: Any) -> Charts:
                     vconcat=[_chart(panel, step)],
                     datasets={"rows": rows},
                     title=alt.Title(panel.title, subtitle=subtitle),
-                    config=CONFIG,  # type: ignore[arg-type]
+                    config=CONFIG,
                 )
     return Charts(figures)
 

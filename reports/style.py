@@ -20,6 +20,8 @@ FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'DejaVu Sans', sans-serif"
 LINE = 20
 """Characters in a line of a label. Longer names wrap, and are never cut."""
 
+Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+
 CONFIG = {
     "font": FONT,
     "view": {"stroke": None},
@@ -93,7 +95,7 @@ def tips(**formats: str) -> list[alt.Tooltip]:
     ]
 
 
-def rho_heatmap(x: alt.X, y: alt.Y, step: int, tooltip: list[alt.Tooltip]) -> alt.LayerChart:
+def rho_heatmap(x: alt.X, y: alt.Y, step: int, tooltip: list[alt.Tooltip]) -> Drawing:
     """Cells of the column `spearman`, on one scale everywhere."""
     cells = alt.Chart().encode(x=x, y=y, tooltip=tooltip)
     # Most values lie near 1, so that is where the shades differ most.
@@ -117,7 +119,7 @@ def rho_heatmap(x: alt.X, y: alt.Y, step: int, tooltip: list[alt.Tooltip]) -> al
     ).properties(height=alt.Step(step))
 
 
-def rho_bars(field: str, step: int) -> alt.LayerChart:
+def rho_bars(field: str, step: int) -> Drawing:
     """A labelled bar of the column `spearman` for each name."""
     bars = alt.Chart().encode(
         x=alt.X(
@@ -139,7 +141,7 @@ def rho_bars(field: str, step: int) -> alt.LayerChart:
     )
 
 
-def small_multiples(chart: Any, field: str, order: str) -> alt.FacetChart:
+def small_multiples(chart: Any, field: str, order: str) -> Drawing:
     header = alt.Header(labelExpr=wrapped(line=30))
     facet = alt.Facet(f"{field}:N", sort=alt.EncodingSortField(order, op="min"), header=header)
     return chart.properties(width=230, height=170).facet(

@@ -94,8 +94,11 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
     predictions: dict[str, np.ndarray] = {}
     for model in found:
         row = models[model.name] = {"model": model.name, "family": model.family}
-        outcome = model.reason if isinstance(model, Failure) else attempt(_forecast, model, window)
-        if isinstance(outcome, str | Exception):
+        if isinstance(model, Failure):
+            row["failure"] = _in_words(model.reason)
+            continue
+        outcome = attempt(_forecast, model, window)
+        if isinstance(outcome, Exception):
             row["failure"] = _in_words(outcome)
             continue
         val, test = outcome
@@ -106,7 +109,8 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
     chosen = near_best({name: models[name] for name in predictions}, job.widest_eps)
     chosen |= set(job.own_models) & set(predictions)
     X, background = window.test.X[window.explained], window.train.X[window.background]
-    explanations, attributions = [], {}
+    explanations = []
+    attributions: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = {}
     for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):
         for method in job.options.method:
             row = {"model": model.name, "method": method}
@@ -174,7 +178,7 @@ def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
     }
 
 
-def _with_keys(table: pa.Table, keys: Mapping[str, str | int]) -> pa.Table:
+def _with_keys(table: pa.Table, keys: Mapping[str, Any]) -> pa.Table:
     for place, (name, value) in enumerate(keys.items()):
         column = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int8), [value])
         table = table.add_column(place, name, column)

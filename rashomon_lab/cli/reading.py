@@ -34,7 +34,8 @@ def inspect(
     from rashomon_lab.ingest.panel import read_panel
     from rashomon_lab.sources import resolve
 
-    panel = read_panel(*resolve(data, options))
+    settings, source = resolve(data, options)
+    panel = read_panel(source, settings)
     if as_json:
         typer.echo(json.dumps(panel.facts, indent=2))
         return

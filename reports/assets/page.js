@@ -9,7 +9,7 @@
     insufficient_evidence: "Insufficient evidence: too little to judge by",
     no_skill: "No skill: do not use this chart",
   };
-  const EMBED = { actions: false, renderer: "svg", logLevel: vega.Error };
+  const EMBED = { actions: false, renderer: "svg", logLevel: 1 }; // Errors only.
   const form = document.getElementById("view");
   const drawn = new Map();
   let view = views[0];

@@ -3,10 +3,10 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
-from rashomon_lab.reports.style import names, rho_bars, rho_heatmap, tips, wrapped
+from rashomon_lab.reports.style import Drawing, names, rho_bars, rho_heatmap, tips, wrapped
 
 
-def _methods(step: int) -> alt.LayerChart:
+def _methods(step: int) -> Drawing:
     axis = alt.Axis(
         title=None, labelAngle=-90, labelExpr=wrapped(line=18), ticks=False, domain=False
     )

@@ -3,7 +3,7 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
-from rashomon_lab.reports.style import BLUE, GREY, INK, RED, colours, names, percent, tips
+from rashomon_lab.reports.style import BLUE, GREY, INK, RED, Drawing, colours, names, percent, tips
 
 MODELS = """
 select study, engine, tolerances.eps, model, family, seed, window_id as "window", gap, skill,
@@ -26,7 +26,7 @@ def _dots(x: alt.X, y: alt.Y) -> alt.Chart:
     )
 
 
-def _skill(step: int) -> alt.LayerChart:
+def _skill(step: int) -> Drawing:
     zero = alt.Chart().transform_aggregate(n="count()").encode(x=alt.datum(0))
     dots = _dots(percent("shown", "less test error than naive"), names("period", "window"))
     return alt.layer(
@@ -36,7 +36,7 @@ def _skill(step: int) -> alt.LayerChart:
     ).properties(height=alt.Step(30))
 
 
-def _gaps(step: int) -> alt.LayerChart:
+def _gaps(step: int) -> Drawing:
     x = alt.X(
         "shown:Q",
         title="validation gap to the best",
@@ -55,7 +55,7 @@ def _gaps(step: int) -> alt.LayerChart:
     ).properties(height=alt.Step(28))
 
 
-def _sizes(step: int) -> alt.Chart:
+def _sizes(step: int) -> Drawing:
     return (
         alt.Chart()
         .mark_bar(stroke="white", size=18)

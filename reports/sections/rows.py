@@ -7,6 +7,7 @@ from rashomon_lab.reports.style import (
     BLUE,
     GREY,
     ORANGE,
+    Drawing,
     colours,
     names,
     small_multiples,
@@ -45,7 +46,7 @@ left join (from marts.feature_values where {WINDOW}) using (feature, row_id)
 """
 
 
-def _beeswarm(step: int) -> alt.Chart:
+def _beeswarm(step: int) -> Drawing:
     legend = alt.Legend(
         title="feature value",
         gradientLength=120,
@@ -70,7 +71,7 @@ def _beeswarm(step: int) -> alt.Chart:
     )
 
 
-def _dependence(step: int) -> alt.FacetChart:
+def _dependence(step: int) -> Drawing:
     x = alt.X(
         "feature_value:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)
     )
@@ -118,7 +119,7 @@ qualify place <= 8
 """
 
 
-def _twins(step: int) -> alt.Chart:
+def _twins(step: int) -> Drawing:
     return (
         alt.Chart()
         .mark_bar()

@@ -3,7 +3,7 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
-from rashomon_lab.reports.style import INK, ORANGE, SKY, names, percent, tips
+from rashomon_lab.reports.style import INK, ORANGE, SKY, Drawing, names, percent, tips
 
 SHOWN = 20
 UNORDERED = "no reliable order"
@@ -22,7 +22,7 @@ def _importance_sql(mart: str, name: str) -> str:
     """
 
 
-def _importance(step: int) -> alt.LayerChart:
+def _importance(step: int) -> Drawing:
     rows = alt.Chart().encode(
         y=names("name"),
         tooltip=tips(

@@ -4,6 +4,7 @@ import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
 from rashomon_lab.reports.style import (
+    Drawing,
     colours,
     names,
     rho_bars,
@@ -16,7 +17,7 @@ PATHS_SHOWN = 8
 ONE_WINDOW = "This needs sound members in two consecutive windows."
 
 
-def _paths(step: int) -> alt.Chart:
+def _paths(step: int) -> Drawing:
     ranks = alt.Scale(reverse=True, zero=False, nice=False, padding=12)
     return (
         alt.Chart()
@@ -40,7 +41,7 @@ def _against_eps_sql(mart: str) -> str:
     """
 
 
-def _against_eps(step: int) -> alt.FacetChart:
+def _against_eps(step: int) -> Drawing:
     lines = alt.Chart().encode(
         x=alt.X("tolerance:O", title="ε", axis=alt.Axis(labelAngle=0)),
         color=colours("search", "engine"),
@@ -65,7 +66,7 @@ def _against_eps(step: int) -> alt.FacetChart:
     )
 
 
-def _overview(step: int) -> alt.LayerChart:
+def _overview(step: int) -> Drawing:
     x = alt.X(
         "search:N", axis=alt.Axis(title=None, labelAngle=0, ticks=False, domain=False, orient="top")
     )

@@ -3,7 +3,7 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
-from rashomon_lab.reports.style import colours, names, percent, rho_heatmap, tips
+from rashomon_lab.reports.style import Drawing, colours, names, percent, rho_heatmap, tips
 
 MODELS_SHOWN = 16
 FEATURES_SHOWN = 6
@@ -42,7 +42,7 @@ where model_a = a.model and model_b = b.model and spearman is not null
 """
 
 
-def _pairs(step: int) -> alt.LayerChart:
+def _pairs(step: int) -> Drawing:
     x = alt.X(
         "against:O",
         axis=alt.Axis(
@@ -70,7 +70,7 @@ def _subsets_sql(split: str) -> str:
     """
 
 
-def _subsets(split: str, step: int) -> alt.Chart:
+def _subsets(split: str, step: int) -> Drawing:
     return (
         alt.Chart()
         .mark_bar()

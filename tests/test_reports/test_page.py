@@ -74,7 +74,7 @@ def page(browser, lab):
 
 
 def settle(page):
-    page.wait_for_selector("body[aria-busy=false]", timeout=90_000)
+    page.wait_for_selector("body[aria-busy=false]", timeout=40_000)
 
 
 def choose(page, **view):

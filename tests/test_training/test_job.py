@@ -35,7 +35,7 @@ def test_a_seed_gives_the_same_bits_on_any_cores_and_another_seed_other_models(w
     for table in ("models", "predictions", "shap_values"):
         pd.testing.assert_frame_equal(one[table], two[table], check_exact=True)
     repeated = one["models"]["prediction_hash"] == other["models"]["prediction_hash"]
-    assert list(one["models"]["model"][repeated]) == ["ridge"]
+    assert set(one["models"]["family"][repeated]) == {"Linear"}
 
 
 class CannotPredict(DummyRegressor):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.explain import sampling
-from rashomon_lab.training.explain.sampling import sample_shapley, sample_together, spread
+from rashomon_lab.training.explain.sampling import sample_shapley, sample_together
 from tests.test_training.brute_force import shapley
 from tests.test_training.small_task import BACKGROUND, X, rows
 from tests.test_training.tasks import miss
@@ -38,7 +39,7 @@ def test_the_part_of_the_rows_is_the_same_for_every_seed():
 
 
 def test_the_part_does_not_fall_in_step_with_a_season():
-    assert len(set(spread(24 * 200, 200) % 24)) == 24
+    assert len(set(spread_sample(24 * 200, 200) % 24)) == 24
 
 
 def test_models_sampled_together_get_what_each_would_alone():

@@ -10,6 +10,7 @@ import h2o
 import numpy as np
 import pandas as pd
 
+from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.engines.h2o_jvm import server_errors
 from rashomon_lab.training.explain.attribution import Attribution, Explainer
@@ -17,7 +18,6 @@ from rashomon_lab.training.explain.convert.from_h2o import to_trees
 from rashomon_lab.training.explain.exact import explain_linear
 from rashomon_lab.training.explain.kernel import explain_trees
 from rashomon_lab.training.explain.methods import by_permutation, row_budget
-from rashomon_lab.training.explain.sampling import spread
 
 LABEL = "y"
 
@@ -94,7 +94,7 @@ def interventional(
 @server_errors()
 def contributions(model: Any, frames: Frames, X: np.ndarray, max_rows: int) -> Attribution:
     """H2O's own path-dependent values, as they come: the audit judges them."""
-    rows = spread(len(X), max_rows)
+    rows = spread_sample(len(X), max_rows)
     found = download(model.predict_contributions(frames.of(X[rows])))
     return Attribution(
         found.reindex(columns=frames.columns, fill_value=0.0).to_numpy(float),

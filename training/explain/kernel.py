@@ -48,9 +48,8 @@ def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: in
 
 def prepare() -> None:
     """Compile the kernel, or load it from the cache."""
-    sides, rows = np.array([[1, -1, -1], [2, -1, -1]]), np.zeros((1, 1))
-    split = Trees(np.array([0]), *sides, np.zeros(3, int), np.zeros(3), np.zeros(3), np.zeros(3))
-    explain_trees(split, rows, rows, 1)
+    left, zeros, rows = np.array([1, -1, -1]), np.zeros(3, int), np.zeros((1, 1))
+    explain_trees(Trees(zeros[:1], left, left + 1, zeros, zeros, zeros, zeros), rows, rows, 1)
 
 
 def _nodes(trees: Trees) -> Nodes:

@@ -7,8 +7,10 @@ it lowers to whatever the processor has.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
+
+# An intrinsic is written with a typing context as its first parameter, and called without one.
+intrinsic: Any = extending.intrinsic
 
 LANES = 8
 """Doubles in a vector: one cache line."""

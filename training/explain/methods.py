@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.engines.candidate import Task
 from rashomon_lab.training.explain.attribution import (
     Attribution,
@@ -15,7 +16,7 @@ from rashomon_lab.training.explain.attribution import (
 )
 from rashomon_lab.training.explain.convert import to_trees
 from rashomon_lab.training.explain.exact import explain_exactly
-from rashomon_lab.training.explain.sampling import sample_shapley, spread
+from rashomon_lab.training.explain.sampling import sample_shapley
 
 SAMPLED_ROWS = 200
 PERMUTATION_ROWS = 20
@@ -45,7 +46,7 @@ def along_paths(model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool
     import shap
 
     # This turns away trees on a log scale too, whose values would be in other units.
-    trees, rows = to_trees(model), spread(len(X), max_rows)
+    trees, rows = to_trees(model), spread_sample(len(X), max_rows)
     if saabas and type(model).__module__.startswith(("lightgbm", "catboost")):
         raise NotApplicable("shap has no approximate mode for LightGBM or CatBoost")
     explainer = shap.TreeExplainer(model, feature_perturbation="tree_path_dependent")
@@ -64,7 +65,7 @@ def by_permutation(
 ) -> Attribution:
     import shap
 
-    rows = spread(len(X), row_budget(task, PERMUTATION_ROWS))
+    rows = spread_sample(len(X), row_budget(task, PERMUTATION_ROWS))
     masker = shap.maskers.Independent(background, max_samples=len(background))
     # shap skips features that are nearly equal in two rows, and its values then do not add up.
     masker.invariants = lambda x: x == masker.data

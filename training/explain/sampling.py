@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.explain.attribution import Attribution, Predict
 
 CELLS = 4_000_000
@@ -22,7 +23,7 @@ def sample_together(
     Each background row turns into the explained row a feature at a time, and a feature is credited
     with the step that it makes. The steps add up to the prediction exactly.
     """
-    rows = spread(len(X), max_rows)
+    rows = spread_sample(len(X), max_rows)
     (m, p), rng = background.shape, np.random.default_rng(seed)
 
     def outputs(table: np.ndarray) -> np.ndarray:
@@ -52,11 +53,3 @@ def sample_together(
         Attribution(values[..., k], float(base), False, rows, errors[..., k])
         for k, base in enumerate(starts.mean(axis=0))
     ]
-
-
-def spread(n: int, count: int | None) -> np.ndarray:
-    """One place from each of `count` equal stretches of n. A fixed stride could follow a season."""
-    if count is None or count >= n:
-        return np.arange(n)
-    edges = np.arange(count + 1) * n // count
-    return np.random.default_rng(0).integers(edges[:-1], edges[1:])

@@ -31,8 +31,8 @@ from rashomon_lab.training.explain.lanes import (
     pointer,
 )
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(forceinline=True, error_model="numpy")
+compiled: Any = njit(cache=True, nogil=True, error_model="numpy")
+inlined: Any = njit(forceinline=True, error_model="numpy")
 
 WORD = 32
 """Slots in one word of a mask."""
