@@ -22,6 +22,7 @@ from rashomon_lab.training.explain.convert import to_trees
 from rashomon_lab.training.explain.kernel import explain_trees
 
 TRAINING_ROWS = 10_000
+CHECKED_ROWS = 10
 ONE = {"n_jobs": 1, "random_state": 0}
 SHAPES = {
     "LightGBM, 200 trees of 31 leaves": lambda: lightgbm.LGBMRegressor(
@@ -52,12 +53,12 @@ def features(name: str) -> Table:
     design = build_design(read_panel(data_file(file), options), options)
     train = design.window(design.n_windows - 1).train
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(train.X).any(axis=1)))
-    return pd.DataFrame(train.X[rows]).add_prefix("x"), train.y[rows]
+    return pd.DataFrame(train.X[rows], dtype=float).add_prefix("x"), train.y[rows]
 
 
 def wide_features() -> Table:
     """200 lags of one load."""
-    load = pd.read_csv(data_file("ETTh2.csv"))["HUFL"].astype("float32")
+    load = pd.read_csv(data_file("ETTh2.csv"))["HUFL"].astype("float32").astype(float)
     lags = pd.concat({f"x{k}": load.shift(k) for k in range(1, 201)}, axis=1).dropna()
     lags = lags.sample(frac=1, random_state=0)
     return lags.reset_index(drop=True), load[lags.index].to_numpy()
@@ -75,7 +76,12 @@ def race(model: Any, table: Table, n: int, m: int) -> tuple[float, list[str]]:
     if isinstance(result, str):
         raise RuntimeError(result)
     seconds, values = result
-    cells, best, differences = {}, None, []
+    # Of the peers, only shapiq routes rows that lie on a threshold as the models do.
+    expected = PEERS["shapiq"](model, X[:CHECKED_ROWS], background)
+    difference = np.abs(values[:CHECKED_ROWS] - expected).max() / np.abs(values).max()
+    if difference > 1e-5:
+        raise RuntimeError(f"Our values differ from shapiq's by {difference:.0e} of the largest.")
+    cells, best = {}, None
     # The likely winner goes first, so that the others can be stopped early.
     is_deep = getattr(model, "max_depth", 0) is None
     for name in sorted(PEERS, key=lambda name: name == "woodelf") if is_deep or n < 100 else PEERS:
@@ -83,12 +89,12 @@ def race(model: Any, table: Table, n: int, m: int) -> tuple[float, list[str]]:
         cells[name] = result if isinstance(result, str) else f"{result[0]:.3g}"
         if not isinstance(result, str):
             best = min(result[0], best or np.inf)
-            differences.append(np.abs(result[1] - values).max() / np.abs(values).max())
+            if np.abs(result[1] - values).mean() > 0.01 * np.abs(values).mean():
+                cells[name] += " (other values)"
     if best is None:
         raise RuntimeError(f"No peer finished: {cells}")
-    # shap rounds thresholds, so one misrouted row is its own error: the closest peer is shown.
     shown = [f"{seconds:.3g}", *(cells[name] for name in PEERS), f"{best / seconds:.1f}×"]
-    return best / seconds, [*shown, f"{min(differences):.0e}"]
+    return best / seconds, [*shown, f"{difference:.0e}"]
 
 
 def main_cases() -> Iterator[list[str]]:

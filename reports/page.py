@@ -1,10 +1,14 @@
 """The report: one HTML file that needs no network."""
 
+import os
+from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import altair as alt
 import jinja2
+import platformdirs
 import vl_convert
 from markupsafe import Markup
 
@@ -39,14 +43,30 @@ def write_report(path: Path, report: Path) -> None:
         }
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    version = "_".join(alt.SCHEMA_VERSION.split(".")[:2])
-    bundle = vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
     html = templates.get_template("page.html").render(
-        sections=SECTIONS, content=content, vega=Markup(bundle)
+        sections=SECTIONS, content=content, vega=Markup(_vega())
     )
-    draft = report.with_suffix(".tmp")
-    draft.write_text(html, "utf-8")
-    draft.replace(report)
+    _write(report, html)
+
+
+def _vega() -> str:
+    """Vega's scripts as one. Bundling takes as long as all the rest of the page, so it is kept."""
+    lite = "_".join(alt.SCHEMA_VERSION.split(".")[:2])
+    name = f"vega-{lite}-{metadata.version('vl-convert-python')}.js"
+    kept = platformdirs.user_cache_path("rashomon-lab") / name
+    with suppress(OSError):
+        return kept.read_text("utf-8")
+    bundle = vl_convert.javascript_bundle(vl_version=lite)  # type: ignore[call-arg]
+    with suppress(OSError):
+        _write(kept, bundle)
+    return bundle
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.write_text(text, "utf-8")
+    draft.replace(path)
 
 
 def _embedded(warehouse: Any, panel: Panel, step: int) -> dict[str, Any]:

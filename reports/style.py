@@ -30,6 +30,7 @@ CONFIG = {
     "axis": {
         "labelFontSize": 11,
         "labelLimit": 0,
+        "labelSeparation": 6,
         "labelColor": INK,
         "titleFontWeight": "normal",
         "titleColor": "#52606D",
@@ -125,20 +126,16 @@ def rho_bars(field: str, step: int) -> Drawing:
         x=alt.X(
             "spearman:Q",
             title="Spearman ρ",
-            scale=alt.Scale(domainMax=1),
+            scale=alt.Scale(domainMax=1, zero=True),
             axis=alt.Axis(tickCount=5),
         ),
         y=names(field),
         tooltip=tips(spearman=".3f", kendall=".3f", jaccard=".3f", pairs=","),
     )
-    labels = bars.mark_text(align="left", dx=4, color=INK).encode(
-        x=alt.X("label_at:Q"), text=alt.Text("spearman:Q", format=".3f")
+    labels = bars.mark_text(align="left", dx=6, color=INK).encode(
+        x=alt.value("width"), text=alt.Text("spearman:Q", format=".3f")
     )
-    return (
-        alt.layer(bars.mark_bar(size=16), labels)
-        .transform_calculate(label_at="max(datum.spearman, 0)")
-        .properties(height=alt.Step(step))
-    )
+    return alt.layer(bars.mark_bar(size=16), labels).properties(height=alt.Step(step))
 
 
 def small_multiples(chart: Any, field: str, order: str) -> Drawing:

@@ -1,5 +1,6 @@
 """Running the dbt project on a warehouse, in this process."""
 
+import gc
 import hashlib
 import os
 import shutil
@@ -32,7 +33,7 @@ _BUILD = (
 
 def refresh(path: Path, work_dir: Path, variables: str | None = None) -> None:
     """Rebuild every mart. `variables` is YAML that overrides the project's vars for this build."""
-    with _held(path, work_dir) as connection:
+    with _uncollected(), _held(path, work_dir) as connection:
         mark_stale(connection)
         with _shared_parse(work_dir / "target" / "partial_parse.msgpack"):
             result = _invoke([*_BUILD, *(["--vars", variables] if variables else [])], work_dir)
@@ -74,6 +75,18 @@ def copy_project(folder: Path) -> None:
             (folder / relative).parent.mkdir(parents=True, exist_ok=True)
             # Contents only: an installed project may be read-only.
             shutil.copyfile(source, folder / relative)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """dbt makes millions of objects, and looking them over would take a fifth of a build."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

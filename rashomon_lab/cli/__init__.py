@@ -1,6 +1,8 @@
 """The `rashomon` command: its start, and how each kind of ending becomes an exit status."""
 
+import atexit
 import errno
+import gc
 import signal
 import sys
 
@@ -20,6 +22,9 @@ class Stopped(BaseException):
 
 
 def main() -> None:
+    # The libraries load so many objects that Python's usual collecting, and its last, take seconds.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     try:

@@ -9,7 +9,7 @@
     insufficient_evidence: "Insufficient evidence: too little to judge by",
     no_skill: "No skill: do not use this chart",
   };
-  const EMBED = { actions: false, renderer: "svg", logLevel: 1 }; // Errors only.
+  const EMBED = { actions: false, renderer: "svg" };
   const form = document.getElementById("view");
   const drawn = new Map();
   let view = views[0];
@@ -73,7 +73,7 @@
   function fitted(spec, rows, width) {
     const legend = { ...spec.config.legend, columns: Math.max(1, Math.floor(width / 175)) };
     const common = { ...spec, datasets: { rows }, config: { ...spec.config, legend } };
-    if (!spec.facet) return { ...common, width: width - 12, autosize: { type: "fit-x" } };
+    if (!spec.facet) return { ...common, width: width - 12 };
     const count = new Set(rows.map((row) => row[spec.facet.field])).size;
     const columns = Math.max(1, Math.min(count, Math.floor(width / 300)));
     return { ...common, columns, spec: { ...spec.spec, width: Math.min(width / columns - 90, 520) } };
@@ -101,7 +101,9 @@
 
     const rows = group[1].map((row) => Object.fromEntries(row.map((cell, i) => [panel.columns[i], cell])));
     const place = element("div", {});
-    const chart = await vegaEmbed(place, fitted(panel.spec, rows, width), EMBED);
+    // Labels count toward the width. Vega-Lite would warn of this setting, so Vega gets it directly.
+    const patch = (spec) => (panel.spec.facet ? spec : { ...spec, autosize: { type: "fit-x" } });
+    const chart = await vegaEmbed(place, fitted(panel.spec, rows, width), { ...EMBED, patch });
     drawn.set(panel, { group, width, chart });
     const button = (format) => element("button", { onclick: () => save(panel, rows, format) }, format.toUpperCase());
     body.replaceChildren(place, element("div", {}, button("svg"), button("png")));

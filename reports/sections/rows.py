@@ -92,8 +92,8 @@ def _dependence(step: int) -> Drawing:
 
 TWINS = f"""
 with pair as (
-    select unnest([row_a, row_b]) as row_id
-    from marts.explanation_twins where {FIT} and twin_rank = 1
+    select unnest(first([row_a, row_b] order by prediction_gap, twin_rank)) as row_id
+    from marts.explanation_twins where {FIT}
 ),
 bars as (
     select *, max(value) over same - min(value) over same as contrast
@@ -166,7 +166,7 @@ SECTION = Section(
         Panel(
             "twins",
             "Same forecast, different reasons",
-            "Two rows that the best model of the latest window forecasts almost alike. A forecast "
+            "Two rows that the best model of the latest window forecasts much alike. A forecast "
             "alone does not tell you its reasons.",
             TWINS,
             _twins,

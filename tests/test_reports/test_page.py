@@ -26,7 +26,9 @@ def lab(tmp_path_factory):
     keys = [["A", "B"], [0, 1], ["m1", "m2", "m3"]]
     scores = pd.MultiIndex.from_product(keys, names=["engine", "window", "model"]).to_frame(False)
     values = scores.merge(pd.DataFrame({"feature": list("uvwxy")}), how="cross")
-    values.assign(value=rng.random(len(values)), method="theirs").to_csv(folder / "v.csv", index=False)
+    values.assign(value=rng.random(len(values)), method="theirs").to_csv(
+        folder / "v.csv", index=False
+    )
     scores.assign(val_mae=1 + rng.random(len(scores)) / 25).to_csv(folder / "s.csv", index=False)
     rashomon_lab.import_shap(folder / "v.csv", folder / "s.csv", study="outside", out=folder)
 

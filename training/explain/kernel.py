@@ -8,7 +8,7 @@ import numpy as np
 from rashomon_lab.training.explain.attribution import Attribution
 from rashomon_lab.training.explain.lanes import LANES
 from rashomon_lab.training.explain.trees import Trees
-from rashomon_lab.training.explain.walk import WORD, Nodes, Side, Work, compiled, goes_left, walk
+from rashomon_lab.training.explain.walk import WORD, Nodes, Side, Work, compiled, inlined, walk
 
 BLOCK = 4096
 """Rows explained together. More would share more work, but their sums would leave the cache."""
@@ -84,8 +84,8 @@ def _explain_piece(
         frames=np.empty((depth + 1, 11), np.int64),
         slot_of=np.full(p, -1, np.int64),
         pending=_aligned_zeros(lanes * n),
-        vector=_aligned_zeros(lanes),
-        partnered=np.empty(len(background) // 64 + 1, np.int64),
+        live=tuple(np.zeros((3, max(n, len(background)) + 1), np.int64)),
+        partners=np.empty(n + 1, np.int64),
     )
     sums = np.zeros((p, n))
     x, z = _side(X, depth, words), _side(background, depth, words)
@@ -94,15 +94,17 @@ def _explain_piece(
 
 def _side(X: np.ndarray, depth: int, words: int) -> Side:
     n, p = X.shape
-    columns = np.empty((p + 1, n))
+    lowered = p if np.isnan(X).any() else 0
+    columns = np.empty((p + lowered + 1, n))
     columns[:p] = X.T
+    np.fmax(columns[:lowered], -np.inf, out=columns[p:-1])
     # A level has at most n rows and n groups, and `disjoint` reads 64 masks at a time.
     room = (depth + 1) * n + 65
     rows, start, end = np.empty((3, room), np.int32)
-    masks = np.empty(words * room, np.uint32)
+    masks = np.empty(2 * words * room, np.uint32)
     rows[:n], start[0], masks[::room] = np.arange(n), 0, 0
     offsets = tuple(range(0, words * room, room))
-    return Side(n, columns, rows, start, end, np.empty(3 * room, np.int32), masks, offsets)
+    return Side(n, columns, lowered, rows, start, end, masks, offsets, words * room)
 
 
 def _weights(slots: int) -> np.ndarray:
@@ -176,7 +178,7 @@ def _walk_all(
     return background_sum
 
 
-@compiled
+@inlined
 def _list_rules(nodes: Nodes, root: int, rules: np.ndarray, stack: np.ndarray) -> int:
     """Note one node for each distinct split of a tree. Gives 0 for a tree with sets or too many."""
     count, top = 0, 1
@@ -203,7 +205,7 @@ def _list_rules(nodes: Nodes, root: int, rules: np.ndarray, stack: np.ndarray) -
     return count
 
 
-@compiled
+@inlined
 def _find_twins(
     nodes: Nodes,
     rules: np.ndarray,
@@ -216,11 +218,10 @@ def _find_twins(
     for row in range(x.size):
         answers[row] = 0
     for rule in rules:
-        column = x.columns[nodes.feature[rule]]
-        threshold, missing_left = nodes.threshold[rule], nodes.missing_left[rule]
+        column = x.columns[nodes.feature[rule] + nodes.missing_left[rule] * x.lowered]
+        threshold = nodes.threshold[rule]
         for row in range(x.size):
-            left = goes_left(column[row], threshold, missing_left)
-            answers[row] = answers[row] << np.uint64(1) | np.uint64(left)
+            answers[row] = answers[row] << np.uint64(1) | np.uint64(column[row] <= threshold)
     # A hash table of the latest row for each place. A collision only walks a twin again.
     for place in range(len(table)):
         table[place] = 0

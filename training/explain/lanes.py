@@ -18,6 +18,19 @@ _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _MASKS = ir.VectorType(ir.IntType(32), 64)
 
 
+class _Lanes(types.Type):
+    """A vector as a value, which can stay in a register."""
+
+
+_LANES = _Lanes("lanes")
+
+
+@extending.register_model(_Lanes)
+class _LanesModel(extending.models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _DOUBLES)
+
+
 def _at(builder: Any, address: Any, index: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(address, [index]), vector.as_pointer())
 
@@ -25,10 +38,6 @@ def _at(builder: Any, address: Any, index: Any, vector: Any) -> Any:
 def _repeat(builder: Any, value: Any, vector: Any) -> Any:
     first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
-
-
-def _add_to(builder: Any, place: Any, term: Any) -> None:
-    builder.store(builder.fadd(builder.load(place, align=8), term), place, align=8)
 
 
 @intrinsic
@@ -42,36 +51,31 @@ def pointer(_: Any, array: Any) -> Any:
 
 
 @intrinsic
-def clear_lanes(_: Any, target: Any, i: Any) -> Any:
-    """target[i : i + 8] = 0"""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(_DOUBLES(None), _at(builder, args[0], args[1], _DOUBLES), align=8)
-
-    return types.void(target, types.intp), emit
+def zero_lanes(_: Any) -> Any:
+    return _LANES(), lambda *_: _DOUBLES(None)
 
 
 @intrinsic
-def add_lanes(_: Any, target: Any, i: Any, source: Any, j: Any) -> Any:
-    """target[i : i + 8] += source[j : j + 8]"""
+def plus_where(_: Any, lanes: Any, bits: Any, value: Any) -> Any:
+    """The lanes, with `value` added to each whose bit is set in the low eight of `bits`."""
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        term = builder.load(_at(builder, args[2], args[3], _DOUBLES), align=8)
-        _add_to(builder, _at(builder, args[0], args[1], _DOUBLES), term)
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), LANES))
+        added = builder.fadd(args[0], _repeat(builder, args[2], _DOUBLES))
+        return builder.select(chosen, added, args[0])
 
-    return types.void(target, types.intp, source, types.intp), emit
+    return _LANES(_LANES, types.uint8, types.float64), emit
 
 
 @intrinsic
-def add_where(_: Any, target: Any, i: Any, bits: Any, value: Any) -> Any:
-    """target[i + k] += value, for each k below 8 that is set in `bits`."""
+def add_lanes(_: Any, target: Any, i: Any, lanes: Any) -> Any:
+    """target[i : i + 8] += lanes"""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        chosen = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), LANES))
-        term = builder.select(chosen, _repeat(builder, args[3], _DOUBLES), _DOUBLES(None))
-        _add_to(builder, _at(builder, args[0], args[1], _DOUBLES), term)
+        place = _at(builder, args[0], args[1], _DOUBLES)
+        builder.store(builder.fadd(builder.load(place, align=8), args[2]), place, align=8)
 
-    return types.void(target, types.intp, types.uint8, types.float64), emit
+    return types.void(target, types.intp, _LANES), emit
 
 
 @intrinsic
@@ -88,10 +92,7 @@ def disjoint(_: Any, masks: Any, i: Any, mask: Any) -> Any:
 
 @intrinsic
 def count_bits(_: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.ctpop(args[0])
-
-    return types.int64(types.int64), emit
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
 @intrinsic
@@ -102,3 +103,14 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(1))
 
     return types.int64(types.int64), emit
+
+
+@intrinsic
+def after(_: Any, index: Any) -> Any:
+    """index + 1, hidden from the compiler, which would unroll loops of a few turns at a loss."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        same = ir.FunctionType(args[0].type, [args[0].type])
+        return builder.asm(same, "", "=r,0", [builder.add(args[0], args[0].type(1))], False)
+
+    return types.intp(types.intp), emit

@@ -1,4 +1,4 @@
-"""The walk over trees that gives exact interventional Shapley values.
+"""The walk over a tree that gives exact interventional Shapley values.
 
 Take an explained row x, a background row z and a leaf of value v. Let B be the features on which x
 leaves the path to that leaf, A those on which z does, and a, b their counts. If A and B meet, no
@@ -23,16 +23,19 @@ from numba import njit
 from rashomon_lab.training.explain.lanes import (
     LANES,
     add_lanes,
-    add_where,
-    clear_lanes,
+    after,
     count_bits,
     disjoint,
     lowest_bit,
+    plus_where,
     pointer,
+    zero_lanes,
 )
 
 compiled: Any = njit(cache=True, nogil=True, error_model="numpy")
-inlined: Any = njit(forceinline=True, error_model="numpy")
+inlined: Any = njit(
+    forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 WORD = 32
 """Slots in one word of a mask."""
@@ -56,15 +59,17 @@ class Side(NamedTuple):
     size: int
     columns: Any
     """One run of `size` values a feature, and a last one to work in."""
+    lowered: int
+    """How many runs further on the same columns stand, with minus infinity for missing values."""
     rows: Any
     start: Any
     end: Any
-    """Group g is rows[start[g] : end[g]] ..."""
-    split: Any
-    """... and the node at hand has copied them, left ones first, to the three places from 3 g."""
+    """Group g is rows[start[g] : end[g]]."""
     masks: Any
     words: tuple[int, ...]
     """Where in `masks` each word begins. A tuple, so that its length is known when compiling."""
+    right: int
+    """Where in `masks` those on the way to the right child begin, after those to the left."""
 
 
 class Work(NamedTuple):
@@ -74,194 +79,174 @@ class Work(NamedTuple):
     slot_of: Any
     pending: Any
     """For each eight slots, eight sums a row."""
-    vector: Any
-    partnered: Any
+    live: Any
+    partners: Any
 
 
 @inlined
 def _pointers(side: Side) -> Side:
-    return Side(
-        side.size,
-        pointer(side.columns),
-        pointer(side.rows),
-        pointer(side.start),
-        pointer(side.end),
-        pointer(side.split),
-        pointer(side.masks),
-        side.words,
-    )
+    arrays = pointer(side.rows), pointer(side.start), pointer(side.end), pointer(side.masks)
+    return Side(side.size, pointer(side.columns), side.lowered, *arrays, side.words, side.right)
 
 
 @inlined
-def goes_left(value: float, threshold: float, missing_left: bool) -> bool:
-    return (value <= threshold) | (missing_left & (value != value))
-
-
-@inlined
-def _split(side: Side, first: int, last: int, top: int, slot: int, rule: Any) -> int:
-    """Sort each group's rows into left and right, on top of the stack. Returns the new top."""
-    column, threshold, missing_left = rule
+def _split(side: Side, live: Any, count: int, way: int, tops: Any, slot: int, rule: Any) -> Any:
+    """Stack the parts of the live groups, with a mask for each child. Returns the new tops."""
+    (top, row_top), (column, threshold, is_lowered) = tops, rule
+    column = (column + is_lowered * side.lowered) * side.size
     rows, word, bit = side.rows, side.words[slot // WORD], 1 << (slot % WORD)
-    for group in range(first, last):
-        if side.masks[word + group] & bit:
-            continue  # It has failed this feature already; nothing here can change that.
-        low = top
-        top += side.end[group] - side.start[group]
-        high = top - 1
-        side.split[3 * group] = low
-        for place in range(side.start[group], side.end[group]):
-            row = rows[place]
-            left = goes_left(side.columns[column * side.size + row], threshold, missing_left)
-            rows[low] = rows[high] = row
-            low += left
-            high -= 1 - left
-        side.split[3 * group + 1] = low
-        side.split[3 * group + 2] = top
-    return top
-
-
-@inlined
-def _descend(side: Side, first: int, last: int, slot: int, to_right: int) -> int:
-    """Stack the groups of one child from `last` on. Returns their end."""
-    word, bit = side.words[slot // WORD], 1 << (slot % WORD)
-    top = last
-    for group in range(first, last):
-        failed = side.masks[word + group] & bit != 0
-        follow, stray = 3 * group + to_right, 3 * group + 1 - to_right
-        start, end = side.split[follow], side.split[follow + 1]
-        _put(side, top, start, end, group)
-        top += (end > start) & (not failed)
-        whole, part = (
-            (side.start[group], side.end[group]),
-            (side.split[stray], side.split[stray + 1]),
-        )
-        start, end = whole if failed else part
-        _put(side, top, start, end, group)
+    for k in range(count):
+        group = live[k]
+        start, end, source = np.intp(side.start[group]), np.intp(side.end[group]), way + group
+        if side.masks[word + source] & bit:  # It has failed this feature, whichever way it goes.
+            _put(side, top, start, end, source)
+            top += 1
+            continue
+        low = first = row_top
+        row_top += end - start
+        high = row_top - 1
+        while start < end:
+            rows[low] = rows[high] = row = rows[start]
+            left = side.columns[column + row] <= threshold
+            low, high, start = low + left, high + left - 1, after(start)
+        _put(side, top, first, low, source)
+        side.masks[word + side.right + top] |= bit
+        top += low > first
+        _put(side, top, low, row_top, source)
         side.masks[word + top] |= bit
-        top += end > start
-    return top
+        top += row_top > low
+    return top, row_top
 
 
 @inlined
-def _put(side: Side, place: int, start: int, end: int, like: int) -> None:
-    side.start[place] = start
-    side.end[place] = end
+def _put(side: Side, group: int, start: int, end: int, source: int) -> None:
+    side.start[group], side.end[group] = start, end
     for word in range(len(side.words)):
-        side.masks[side.words[word] + place] = side.masks[side.words[word] + like]
+        masks, at = side.masks, side.words[word]
+        masks[at + group] = masks[at + side.right + group] = masks[at + source]
 
 
 @inlined
-def _partners(x: Side, group: int, z: Side, first: int, last: int) -> int:
-    """Which of up to 64 background groups from `first` on are disjoint from an explained one."""
-    bits = -1 if last - first >= 64 else (1 << (last - first)) - 1
-    for word in range(len(x.words)):
-        bits &= disjoint(z.masks, z.words[word] + first, x.masks[x.words[word] + group])
-    return bits
+def _match(x: Side, xs: Any, z: Side, zs: Any, to_right: int, live: Any, partners: Any) -> Any:
+    """List the explained groups that have partners among up to 64 background groups.
+
+    Returns their count, and the bits of the background groups that have one.
+    """
+    size, x_way, z_way = zs[1] - zs[0], to_right * x.right, to_right * z.right
+    count, partnered, group = 0, 0, xs[0]
+    every = -1 if size >= 64 else (1 << size) - 1
+    while group < xs[1]:
+        bits = every
+        for word in range(len(x.words)):
+            mask = x.masks[x.words[word] + x_way + group]
+            bits &= disjoint(z.masks, z.words[word] + z_way + zs[0], mask)
+        live[count], partners[count] = group, bits
+        count, partnered, group = count + (bits != 0), partnered | bits, after(group)
+    return count, partnered
 
 
 @inlined
-def _prune(x: Side, xs: Any, z: Side, zs: Any, partnered: Any) -> tuple[int, int]:
-    """Drop the groups of either side that have no partner. Returns the new ends of both."""
-    (x_top, x_last), (z_first, z_last) = xs, zs
-    batches = (z_last - z_first + 63) >> 6
-    for batch in range(batches):
-        partnered[batch] = 0
-    for group in range(xs[0], x_last):
-        found = 0
-        for batch in range(batches):
-            bits = _partners(x, group, z, z_first + 64 * batch, z_last)
-            partnered[batch] |= bits
-            found |= bits
-        _put(x, x_top, x.start[group], x.end[group], group)
-        x_top += found != 0
-    z_top = z_first
-    for k in range(z_last - z_first):
-        _put(z, z_top, z.start[z_first + k], z.end[z_first + k], z_first + k)
-        z_top += (partnered[k >> 6] >> (k & 63)) & 1
-    return x_top, z_top
+def _prune(x: Side, xs: Any, z: Side, zs: Any, to_right: int, live: Any, partners: Any) -> Any:
+    """List the groups that have a partner, in each of the two `live`. Returns their counts."""
+    x_live, z_live, marks = live
+    x_count = z_count = 0
+    is_batched = zs[1] - zs[0] > 64
+    for first in range(zs[0], zs[1], 64):
+        x_count, bits = _match(x, xs, z, (first, zs[1]), to_right, x_live, partners)
+        while bits:
+            z_live[z_count] = first + lowest_bit(bits)
+            z_count, bits = z_count + 1, bits & (bits - 1)
+        for k in range(x_count * is_batched):
+            marks[x_live[k] - xs[0]] = 1
+    if is_batched:
+        x_count = 0
+        for k in range(xs[1] - xs[0]):
+            x_live[x_count] = xs[0] + k
+            x_count, marks[k] = x_count + marks[k], 0
+    return x_count, z_count
 
 
 @inlined
-def _failures(side: Side, group: int) -> int:
+def _failures(side: Side, at: int) -> int:
     count = 0
     for word in range(len(side.words)):
-        count += count_bits(side.masks[side.words[word] + group])
+        count += count_bits(side.masks[side.words[word] + at])
     return count
 
 
 @inlined
-def _add_at_failures(vector: Any, slots: int, side: Side, group: int, value: float) -> None:
-    for slot in range(0, slots, LANES):
-        mask = side.masks[side.words[slot // WORD] + group]
-        add_where(vector, slot, mask >> (slot % WORD), value)
+def _credit(x: Side, z: Side, at: Any, count: int, value: float, slots: Any, work: Any) -> None:
+    """Credit the matched groups with a leaf, on sixteen slots from the first of `slots` on."""
+    (x_way, z_way, z_first), (slot, n_slots) = at, slots
+    weights, stride, pending, live, partners = work
+    x_word, z_word, shift = x.words[slot // WORD], z.words[slot // WORD], slot % WORD
+    for k in range(count):
+        group, bits = live[k], partners[k]
+        b = _failures(x, x_way + group)
+        low, high, loss = zero_lanes(), zero_lanes(), 0.0
+        while bits:
+            partner, bits = z_first + lowest_bit(bits), bits & (bits - 1)
+            a, mask = _failures(z, z_way + partner), z.masks[z_word + z_way + partner] >> shift
+            total = value * (z.end[partner] - z.start[partner])
+            gain = total * weights[a * stride + b]
+            low, high = plus_where(low, mask, gain), plus_where(high, mask >> LANES, gain)
+            loss -= total * weights[b * stride + a]
+        mask = x.masks[x_word + x_way + group] >> shift
+        low, high = plus_where(low, mask, loss), plus_where(high, mask >> LANES, loss)
+        place, end = np.intp(x.start[group]), np.intp(x.end[group])
+        while place < end:
+            row = slot * x.size + x.rows[place] * LANES
+            add_lanes(pending, row, low)
+            if slot + LANES < n_slots:
+                add_lanes(pending, row + LANES * x.size, high)
+            place = after(place)
 
 
 @inlined
-def _leaf(x: Side, xs: Any, z: Side, zs: Any, value: float, slots: int, work: Any) -> int:
-    """Credit the explained rows with one leaf. Returns how many background rows end in it."""
-    weights, stride, pending, vector = work
-    for group in range(xs[0], xs[1]):
-        for slot in range(0, slots, LANES):
-            clear_lanes(vector, slot)
-        b = _failures(x, group)
-        loss, found = 0.0, 0
-        for first in range(zs[0], zs[1], 64):
-            bits = _partners(x, group, z, first, zs[1])
-            found |= bits
-            while bits:
-                partner = first + lowest_bit(bits)
-                bits &= bits - 1
-                a = _failures(z, partner)
-                total = value * (z.end[partner] - z.start[partner])
-                _add_at_failures(vector, slots, z, partner, total * weights[a * stride + b])
-                loss -= total * weights[b * stride + a]
-        if found:
-            _add_at_failures(vector, slots, x, group, loss)
-            for place in range(x.start[group], x.end[group]):
-                row = x.rows[place] * LANES
-                add_lanes(pending, row, vector, 0)
-                for slot in range(LANES, slots, LANES):
-                    add_lanes(pending, slot * x.size + row, vector, slot)
-    # A group that never failed comes first, since each group's followers precede its strays.
-    return z.end[zs[0]] - z.start[zs[0]] if _failures(z, zs[0]) == 0 else 0
+def _leaf(x: Side, xs: Any, z: Side, zs: Any, to_right: int, leaf: Any, work: Any) -> float:
+    """Credit the explained rows with a leaf. Returns its sum over the background."""
+    (value, slots), z_way = leaf, to_right * z.right
+    arrived = 0
+    for first in range(zs[0], zs[1], 64):
+        count, _ = _match(x, xs, z, (first, zs[1]), to_right, work[3], work[4])
+        for slot in range(0, slots, 2 * LANES):
+            _credit(x, z, (to_right * x.right, z_way, first), count, value, (slot, slots), work)
+    for group in range(zs[0], zs[1]):
+        arrived += (z.end[group] - z.start[group]) * (_failures(z, z_way + group) == 0)
+    return value * arrived
 
 
 @inlined
-def _pay_out(x: Side, first: int, last: int, pending: Any, slot: int, out: Any, at: int) -> None:
+def _pay_out(x: Side, place: int, end: int, pending: Any, slot: int, out: Any, at: int) -> None:
     lane = slot // LANES * LANES * x.size + slot % LANES
-    for place in range(first, last):
+    while place < end:
         row = x.rows[place]
         out[at + row] += pending[lane + row * LANES]
-        pending[lane + row * LANES] = 0.0
+        pending[lane + row * LANES], place = 0.0, after(place)
 
 
-@compiled
-def _mark_set(edges: np.ndarray, missing_left: bool, columns: np.ndarray, feature: int) -> None:
+@inlined
+def _mark_set(side: Side, nodes: Nodes, node: int) -> None:
     """Turn a split by a set into one at 0.5 on the working column."""
-    for row in range(columns.shape[1]):
-        value = max(columns[feature, row], -np.finfo(np.float64).max)
-        inside = missing_left if np.isnan(value) else np.searchsorted(edges, value) % 2 == 1
-        columns[-1, row] = 0.0 if inside else 1.0
+    edges, feature = pointer(nodes.edges), nodes.feature[node]
+    for row in range(side.size):
+        value = side.columns[feature, row]
+        low, high = nodes.first_edge[node], nodes.first_edge[node + 1]
+        while low < high:  # Count the edges below the value. Each set has an even number.
+            middle = (low + high) // 2
+            is_below = (edges[middle] < value) | (edges[middle] == -np.inf)
+            low, high = (middle + 1, high) if is_below else (low, middle)
+        inside = nodes.missing_left[node] if np.isnan(value) else low % 2 == 1
+        side.columns[-1, row] = 0.0 if inside else 1.0
 
 
 @inlined
-def _rule(nodes: Nodes, node: int, x_columns: np.ndarray, z_columns: np.ndarray) -> Any:
-    first, last = nodes.first_edge[node], nodes.first_edge[node + 1]
-    feature, missing_left = np.int64(nodes.feature[node]), nodes.missing_left[node]
-    if first == last:
-        return feature, nodes.threshold[node], missing_left
-    _mark_set(nodes.edges[first:last], missing_left, x_columns, feature)
-    _mark_set(nodes.edges[first:last], missing_left, z_columns, feature)
-    return len(x_columns) - 1, 0.5, False
-
-
-@inlined
-def _push(frames: np.ndarray, level: int, frame: tuple[int, ...]) -> None:
+def _push(frames: Any, level: int, frame: tuple[int, ...]) -> None:
     for k in range(len(frame)):
         frames[level, k] = frame[k]
 
 
-@compiled
+@njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 def walk(
     nodes: Nodes, root: int, count: int, xs: Side, zs: Side, work: Work, sums: np.ndarray
 ) -> float:
@@ -271,46 +256,51 @@ def walk(
     """
     x, z, out = _pointers(xs), _pointers(zs), pointer(sums)
     frames, slot_of, pending = work.frames, pointer(work.slot_of), pointer(work.pending)
-    leaf_work = (pointer(work.weights), len(work.weights), pending, pointer(work.vector))
-    x.end[0], z.end[0] = count, z.size
-    background_sum = 0.0
+    live, partners = (
+        (pointer(work.live[0]), pointer(work.live[1]), pointer(work.live[2])),
+        pointer(work.partners),
+    )
+    leaf_work = (pointer(work.weights), len(work.weights), pending, live[0], partners)
+    x.end[0], z.end[0], background_sum = count, z.size, 0.0
 
-    # A frame is a node, how many of its children are done, the slots in use above it, each side's
-    # groups, and the height of each side's stack of rows before the node and after it.
+    # A frame is a split node: how many of its children are done, the slots in use with it, whether
+    # it opened one, each side's groups, the explained rows that it stacked, and the background's top.
     level = 0
-    _push(frames, 0, (root, 0, 0, 0, 1, 0, 1, count, 0, z.size, 0))
-    while level >= 0:
-        frame = frames[level]
-        node, done, slots, x_first, x_last, z_first, z_last, x_base, x_top, z_base, z_top = frame
-        feature = nodes.feature[node]
-        if slot_of[feature] < 0:
-            slot_of[feature] = slots
-        slot = slot_of[feature]
-        if done == 0:
-            rule = _rule(nodes, node, xs.columns, zs.columns)
-            frame[8] = x_top = _split(x, x_first, x_last, x_base, slot, rule)
-            frame[10] = z_top = _split(z, z_first, z_last, z_base, slot, rule)
-        elif done == 2:
-            if slot == slots:
-                # No group had failed a new feature, so the split copied every live row.
-                _pay_out(x, x_base, x_top, pending, slot, out, feature * x.size)
+    _push(frames, 0, (-1, 0, 0, 0, 0, 1, 0, 1, 0, count, z.size))
+    while level or not frames[0, 1]:
+        node, done, slots, opened, x_first, x_last, z_first, z_last, x_base, x_top, z_top = frames[
+            level
+        ]
+        if done == 2:
+            if opened:  # No group had failed a new feature, so the split stacked every live row.
+                feature = nodes.feature[node]
+                _pay_out(x, x_base, x_top, pending, slots - 1, out, feature * x.size)
                 slot_of[feature] = -1
             level -= 1
             continue
-        frame[1] += 1
-
-        child = np.int64(nodes.right[node] if done else nodes.left[node])
-        slots = max(slots, slot + 1)
-        x_groups = (x_last, _descend(x, x_first, x_last, slot, done))
-        z_groups = (z_last, _descend(z, z_first, z_last, slot, done))
+        frames[level, 1] += 1
+        child = root if node < 0 else nodes.right[node] if done else nodes.left[node]
+        x_groups, z_groups = (x_first, x_last), (z_first, z_last)
         if nodes.left[child] < 0:
-            value = nodes.value[child]
-            background_sum += value * _leaf(x, x_groups, z, z_groups, value, slots, leaf_work)
+            leaf = (nodes.value[child], slots)
+            background_sum += _leaf(x, x_groups, z, z_groups, done, leaf, leaf_work)
             continue
-        x_end, z_end = _prune(x, x_groups, z, z_groups, pointer(work.partnered))
-        if x_end > x_last:
-            level += 1
-            _push(
-                frames, level, (child, 0, slots, x_last, x_end, z_last, z_end, x_top, 0, z_top, 0)
-            )
+        x_count, z_count = _prune(x, x_groups, z, z_groups, done, live, partners)
+        if not x_count:
+            continue
+
+        feature = np.intp(nodes.feature[child])
+        opened = np.intp(slot_of[feature] < 0)
+        slot = slot_of[feature] = slots if opened else slot_of[feature]
+        rule = (feature, nodes.threshold[child], nodes.missing_left[child])
+        x_rule = z_rule = rule
+        if nodes.first_edge[child + 1] > nodes.first_edge[child]:
+            _mark_set(xs, nodes, child)
+            _mark_set(zs, nodes, child)
+            x_rule, z_rule = (len(xs.columns) - 1, 0.5, False), (len(zs.columns) - 1, 0.5, False)
+        x_end, x_rows = _split(x, live[0], x_count, done * x.right, (x_last, x_top), slot, x_rule)
+        z_end, z_rows = _split(z, live[1], z_count, done * z.right, (z_last, z_top), slot, z_rule)
+        level += 1
+        groups = (x_last, x_end, z_last, z_end)
+        _push(frames, level, (child, 0, slots + opened, opened, *groups, x_top, x_rows, z_rows))
     return background_sum

@@ -104,7 +104,7 @@ select
             if(verdict = 'unstable', 'Do not present this ranking.', 'Present tiers, not a ranking.'),
             case
                 when level = 'feature' and has_rows
-                    then 'Try feature groups (`rashomon check --groups`): related features trade credit.'
+                    then 'Try feature groups (rashomon check --groups): related features trade credit.'
             end,
             case
                 when not is_trained then 'Import more seeds or windows, with row-level values.'
