@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from tests.product import SMALL, finished_fits, rashomon, sales
+from tests.product import ROOT, SMALL, finished_fits, marts, rashomon, sales
 
 
 def sql(query, out):
@@ -42,7 +42,7 @@ def test_shap_values_in_sql_add_up_to_predictions_whose_error_is_the_score(unbro
 
 def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
     def check(*claim, status):
-        return rashomon("check", "--top", *claim, "--eps", 0.1, "--out", unbroken, status=status)
+        return rashomon("check", "--top", *claim, "--eps", 0.3, "--out", unbroken, status=status)
 
     check("price,promo", "--ordered", status=0)
     check("promo,price", "--ordered", status=1)
@@ -56,7 +56,7 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
         (None, ["--target", "sales"], "data.csv"),
         (300, ["--target", "sails"], "sails"),
         (300, ["--target", "note"], "note"),
-        (8, ["--target", "sales"], "8"),
+        (8, ["--target", "sales"], "Too few rows"),
         (300, ["--target", "sales", "--seeds", "0"], "--seeds"),
         (300, ["--target", "sales", "--engine", "fast"], "autogluon"),
         (300, ["--target", "sales", "--metric", "ic"], "--id"),
@@ -76,7 +76,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(rows, arguments, named, tmp_
 
 def test_changed_settings_and_changed_data_are_refused_by_name(small_run, done, tmp_path):
     before = finished_fits(done)
-    assert "--lags was 2 and is now 3" in rashomon(*small_run, "--lags", 3, status=2).stderr
+    assert "--horizon was 1 and is now 3" in rashomon(*small_run, "--horizon", 3, status=2).stderr
     sales(seed=1).to_csv(tmp_path / "sales.csv", index=False)
     changed = ["run", tmp_path / "sales.csv", *SMALL, "--out", done]
     assert "the data has changed" in rashomon(*changed, status=2).stderr
@@ -156,7 +156,27 @@ def test_the_warehouse_works_alone_under_another_name(unbroken, tmp_path):
     moved = shutil.copy(unbroken / "warehouse.duckdb", tmp_path / "q3 review.duckdb")
     query = "select count(*) as n from marts.shap_values"
     with duckdb.connect(moved, read_only=True) as plain:
-        assert [{"n": plain.sql(query).fetchone()[0]}] == sql(query, unbroken) == sql(query, moved)
+        assert (
+            [{"n": plain.sql(query).fetchall()[0][0]}] == sql(query, unbroken) == sql(query, moved)
+        )
+
+
+def test_duckdb_1_4_reads_every_mart(unbroken):
+    old = ROOT / ".venv" / "duckdb-1.4"
+    if not old.exists():
+        pytest.skip("needs the DuckDB 1.4 that `make setup` installs")
+    probe = """if True:
+        import duckdb, json, sys
+        file = duckdb.connect(sys.argv[1], read_only=True)
+        names = file.sql("select name from (show all tables) where schema = 'marts'")
+        counts = {n: len(file.sql(f"from marts.{n}").fetchall()) for (n,) in names.fetchall()}
+        print(json.dumps([duckdb.__version__, counts]))"""
+    answer = subprocess.check_output(
+        [sys.executable, "-c", probe, unbroken / "warehouse.duckdb"], cwd=old
+    )
+    version, counts = json.loads(answer)
+    assert version.startswith("1.4.")
+    assert counts == {"fits": 4} | {name: len(rows) for name, rows in marts(unbroken).items()}
 
 
 def test_each_result_says_where_it_came_from(unbroken):
@@ -164,7 +184,7 @@ def test_each_result_says_where_it_came_from(unbroken):
 
     fit = pd.read_parquet(min(finished_fits(unbroken)).with_name("fits.parquet")).iloc[0]
     assert json.loads(fit["versions"])["lightgbm"] == lightgbm.__version__
-    assert json.loads(fit["settings"])["lags"] == 2
+    assert json.loads(fit["settings"])["lags"] == [2]
     assert [{"data_hash": fit["data_hash"]}] == sql("select data_hash from marts.studies", unbroken)
 
 

@@ -1,5 +1,7 @@
 """Single rows, behind the averages."""
 
+from typing import Any
+
 import altair as alt
 
 from rashomon_lab.reports.panel import NEEDS_ROWS, Panel, Section
@@ -77,14 +79,18 @@ def _dependence(step: int) -> Drawing:
     )
     y = alt.Y("shap_median:Q", title="SHAP value", axis=alt.Axis(tickCount=5))
     bins = alt.Chart().encode(x=x)
-    numbers, text = (bins.transform_filter(f"{no}isValid(datum.label)") for no in ("!", ""))
+
+    def shown(of_numbers: float, of_text: float) -> Any:
+        return alt.condition("isValid(datum.label)", alt.value(of_text), alt.value(of_numbers))
+
     tooltip = tips(label="", feature_value=".4~g", shap_median=".3~g", rows=",", models=",")
     chart = alt.layer(
-        numbers.mark_area(opacity=0.22).encode(y="shap_min:Q", y2="shap_max:Q"),
-        numbers.mark_line().encode(y=y),
-        text.mark_rule(opacity=0.4, strokeWidth=4).encode(y="shap_min:Q", y2="shap_max:Q"),
+        bins.mark_area().encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0.22, 0)),
+        bins.mark_line().encode(y=y, opacity=shown(1, 0)),
+        bins.mark_rule(size=4).encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0, 0.4)),
+        bins.mark_text(angle=270, align="left", dx=6, fontSize=10).encode(y=y, text="name:N"),
         bins.mark_circle(size=22, opacity=1).encode(y=y, tooltip=tooltip),
-    )
+    ).transform_calculate(name="isValid(datum.label) ? datum.label : ''")
     return small_multiples(chart, "feature", "place").resolve_scale(
         x="independent", y="independent"
     )

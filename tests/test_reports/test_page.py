@@ -107,7 +107,8 @@ def test_each_selector_changes_the_figures(page):
 def test_names_show_as_typed(page):
     assert STUDY in page.locator("#verdict").inner_text()
     labels = page.locator("#importance .role-axis-label text").all_text_contents()
-    assert {*NAMES, LONG} <= set(labels)
+    assert set(NAMES) <= set(labels)
+    assert LONG.replace(" ", "") in "".join(labels).replace(" ", "")  # It wraps.
     assert page.locator("img, figure b, figure i, select b").count() == 0
 
 

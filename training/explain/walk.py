@@ -264,7 +264,7 @@ def walk(
     x.end[0], z.end[0], background_sum = count, z.size, 0.0
 
     # A frame is a split node: how many of its children are done, the slots in use with it, whether
-    # it opened one, each side's groups, the explained rows that it stacked, and the background's top.
+    # it opened one, each side's groups, the explained rows that it stacked, and the top of z's.
     level = 0
     _push(frames, 0, (-1, 0, 0, 0, 0, 1, 0, 1, 0, count, z.size))
     while level or not frames[0, 1]:
