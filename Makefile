@@ -34,7 +34,7 @@ $(BIN)/python:
 
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[autogluon,h2o,dask,dev]'
-	$(BIN)/pip install -q -U --target .venv/duckdb-1.4 'duckdb==1.4.*'
+	$(BIN)/pip install -q -U --no-deps --target .venv/duckdb-1.4 'duckdb==1.4.*'
 	touch $@ .venv/.core
 
 # The peers at their newest, some of which need Python 3.12.

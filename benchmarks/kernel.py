@@ -36,6 +36,10 @@ SHAPES = {
     "extra trees, 4 of full depth": lambda: ExtraTreesRegressor(4, **ONE),
     "random forest, 4 of full depth": lambda: RandomForestRegressor(4, **ONE),
 }
+# The peers would need many minutes for four full trees on the larger sizes.
+OTHER_SHAPES = {name: SHAPES[name] for name in list(SHAPES)[::3]} | {
+    "random forest, 1 of full depth": lambda: RandomForestRegressor(1, **ONE)
+}
 DATA_SETS = {
     "ETTh1": ("ETTh1.csv", {"target": "HUFL"}),
     "Electricity": ("ecl_6clients_full.csv", {"wide": True}),
@@ -66,7 +70,9 @@ def wide_features() -> Table:
 
 def fitted(shape: str, table: Table) -> Any:
     with threadpool_limits(1):
-        return SHAPES[shape]().fit(table[0][:TRAINING_ROWS], table[1][:TRAINING_ROWS])
+        return (SHAPES | OTHER_SHAPES)[shape]().fit(
+            table[0][:TRAINING_ROWS], table[1][:TRAINING_ROWS]
+        )
 
 
 def race(model: Any, table: Table, n: int, m: int) -> tuple[float, list[str]]:
@@ -111,7 +117,7 @@ def main_cases() -> Iterator[list[str]]:
 
 def other_sizes() -> Iterator[list[str]]:
     table, wide = features("Electricity"), wide_features()
-    for shape in list(SHAPES)[::3] + list(SHAPES)[-1:]:
+    for shape in OTHER_SHAPES:
         model = fitted(shape, table)
         yield ["50 rows", shape, *race(model, table, 50, 100)[1]]
         yield ["100,000 rows", shape, *race(model, table, 100_000, 100)[1]]

@@ -51,8 +51,8 @@ def memory() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "million.parquet")
         hourly_panel(series=100, steps=10_000).to_parquet(path)
-        cost, fitting = run(path, "--target", "y", "--id", "series")
-    name, peak = "`quick` on 1 million rows", f"{cost.gigabytes:.2f} GB at most"
+        cost, fitting = run(path, "--target", "y", "--id", "series", "--seeds", 1)
+    name, peak = "`quick` on 1 million rows, one seed", f"{cost.gigabytes:.2f} GB at most"
     return [name, f"{cost.seconds:.1f} s", f"{fitting:.1f} s of it fitting", peak]
 
 
