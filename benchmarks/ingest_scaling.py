@@ -4,20 +4,15 @@ python -m benchmarks.ingest_scaling --rows 10000000
 """
 
 import argparse
-import multiprocessing
-import resource
-import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from benchmarks.measure import in_new_process, peak_gigabytes, print_table
 from rashomon_lab.ingest.design import build_design
 from rashomon_lab.ingest.options import DesignOptions
 from rashomon_lab.ingest.panel import read_panel
@@ -42,8 +37,7 @@ def measure(path: Path) -> dict[str, tuple[float, float]]:
     """CPU seconds of each stage, and the process's peak megabytes by its end."""
 
     def since(start: float) -> tuple[float, float]:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return time.process_time() - start, peak / (2**20 if sys.platform == "darwin" else 2**10)
+        return time.process_time() - start, 1000 * peak_gigabytes()
 
     options, start = DesignOptions(), time.process_time()
     panel = read_panel(path, options)
@@ -54,17 +48,11 @@ def measure(path: Path) -> dict[str, tuple[float, float]]:
     return {"inspect": inspected, "features": since(start)}
 
 
-def in_new_process(job: Callable, *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(job, *arguments).result()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000, help="of the larger table")
     rows = parser.parse_args().rows
-    print(f"| table | stage | {rows // 10:,} rows | {rows:,} rows | time | memory |")
-    print("|---|---|---|---|---|---|")
+    lines = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for shape, series in SHAPES.items():
@@ -76,7 +64,9 @@ def main() -> None:
                 small, large = (cost[stage] for cost in costs)
                 cells = [f"{seconds:.2f} s, {peak:,.0f} MB" for seconds, peak in (small, large)]
                 cells += [f"{more / less:.1f}×" for less, more in zip(small, large, strict=True)]
-                print(f"| {shape} | {stage} | {' | '.join(cells)} |")
+                lines.append([shape, stage, *cells])
+    columns = ["table", "stage", f"{rows // 10:,} rows", f"{rows:,} rows", "CPU time", "memory"]
+    print_table("Reading and building features", columns, lines)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """Timing and printing that the benchmarks share."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,6 +54,16 @@ def cost_of(*command: Any, env: dict[str, str] | None = None, allowed: int = 0) 
     if not 0 <= os.waitstatus_to_exitcode(status) <= allowed:
         raise RuntimeError(errors.decode())
     return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+
+
+def in_new_process(job: Callable[..., T], *args: Any) -> T:
+    """So that a peak of memory belongs to this job alone."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, *args).result()
+
+
+def peak_gigabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

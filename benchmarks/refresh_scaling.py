@@ -1,14 +1,11 @@
 """Time and peak memory of a refresh, on some SHAP rows and on ten times as many."""
 
 import argparse
-import resource
-import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.measure import in_new_process, peak_gigabytes, print_table
 from rashomon_lab.warehouse.database import creating, writing
 from rashomon_lab.warehouse.dbt import refresh
 
@@ -57,8 +54,7 @@ def fill(path: Path, n_values: int) -> int:
 def measure(path: Path) -> tuple[float, float]:
     started = time.perf_counter()
     refresh(path, path.parent / "dbt")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.perf_counter() - started, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return time.perf_counter() - started, peak_gigabytes()
 
 
 def main() -> None:
@@ -66,20 +62,18 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000_000, help="SHAP rows of the larger run")
     largest = parser.parse_args().rows
     results = []
-    # A process for each step, so that a peak of memory belongs to one refresh.
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
-    ):
+    with tempfile.TemporaryDirectory() as folder:
         # The first run only parses the dbt project, which would flatter the ratio.
         for number, size in enumerate((0, largest // 10, largest)):
             path = Path(folder, f"{number}.duckdb")
-            n_values = pool.submit(fill, path, size).result()
-            results.append((n_values, *pool.submit(measure, path).result()))
+            n_values = in_new_process(fill, path, size)
+            results.append((n_values, *in_new_process(measure, path)))
 
-    print("| SHAP rows | seconds | times the first | peak memory (GB) |\n|--:|--:|--:|--:|")
-    for n_values, seconds, peak in results[1:]:
-        print(f"| {n_values:,} | {seconds:.1f} | {seconds / results[1][1]:.1f} | {peak:.2f} |")
+    rows = (
+        [f"{n_values:,}", f"{seconds:.1f}", f"{seconds / results[1][1]:.1f}×", f"{peak:.2f}"]
+        for n_values, seconds, peak in results[1:]
+    )
+    print_table("A refresh", ["SHAP rows", "seconds", "against the first", "peak GB"], rows)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,8 @@ class Output:
         """Be the only writer. The system frees the lock however the process ends."""
         import filelock  # Slow to import, and commands that only read never get here.
 
+        if self.report.exists() and not (self.warehouse.exists() or self.scratch.exists()):
+            raise InputError(f"{self.report} is not ours to overwrite. Choose another --out.")
         try:
             self.scratch.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError, PermissionError) as error:

@@ -9,8 +9,6 @@ import argparse
 from pathlib import Path
 
 import rashomon_lab
-from rashomon_lab import sources, stages
-from rashomon_lab.output import Output
 
 DEMAND = Path(__file__).with_name("monthly_demand.toml")
 DATA = ["electricity", "etth1", "etth2", "ettm1", "m4_monthly", DEMAND]
@@ -64,14 +62,8 @@ def main() -> None:
         "data_dir": given.data_dir,
         "scheduler": given.scheduler,
     }
-    # All data is read first, so that a missing file is found before hours of training.
-    runs = [stages.prepare(*sources.resolve(data, settings), {}) for data in DATA]
-    out = Output.at(given.out)
-    with out.exclusive():
-        for run in runs:
-            stages.train(run, out)
-    lab = rashomon_lab.open(given.out)
-    lab.refresh()
+    for data in DATA:
+        lab = rashomon_lab.run(data, out=given.out, **settings)
     for title, query in TABLES.items():
         print(f"\n### {title}\n\n{lab.sql(query).to_markdown(index=False, floatfmt='.3f')}")
 

@@ -99,6 +99,13 @@ def test_replace_and_drop_delete_only_what_we_wrote(small_run, done):
     assert [path for path in (done / "results").rglob("*") if path.is_file()] == [mine]
 
 
+def test_someone_elses_report_is_not_overwritten(small_run, out):
+    out.mkdir()
+    (out / "report.html").write_text("mine")
+    assert "report.html" in rashomon(*small_run, status=2).stderr
+    assert (out / "report.html").read_text() == "mine"
+
+
 def test_refresh_changes_the_tolerances_and_a_later_run_remembers_them(small_run, done):
     before = finished_fits(done)
     rashomon("refresh", "--eps", "0.01,0.07", "--metric", "rmse", "--out", done)
@@ -142,6 +149,7 @@ def test_stale_marts_answer_no_command(done):
     choose(done / "warehouse.duckdb", eps=[0.5])
     for command in (["sql", "from marts.verdicts"], ["check", "--top", "price"], ["report"]):
         assert "rashomon refresh" in rashomon(*command, "--out", done, status=3).stderr
+    assert "rashomon refresh" in rashomon("status", "--out", done).stdout
 
 
 def test_a_result_of_a_newer_format_is_refused_and_kept(small_run, done):

@@ -1,6 +1,7 @@
 """Where jobs run: in this process, in local processes or on a Dask cluster."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -91,7 +92,8 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed outright cannot stop its workers."""
+    """Ctrl-C is for the parent, which stops its workers. One that is killed outright cannot."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = psutil.Process().parent()
 
     def watch() -> None:

@@ -135,6 +135,8 @@ def report(
 def status(out: Out = DEFAULT_OUT) -> None:
     """Show which fits are stored, which wait to be loaded, and which are missing or failed."""
     from rashomon_lab import store
+    from rashomon_lab.warehouse.errors import WarehouseError
+    from rashomon_lab.warehouse.query import connect
 
     output = Output.at(out)
     rows = store.status(output)
@@ -145,3 +147,9 @@ def status(out: Out = DEFAULT_OUT) -> None:
     for row in rows:
         for failure in row.failures:
             terminal.say(f"{row.study}, {row.engine}, {failure}")
+    if output.warehouse.exists():
+        try:
+            with connect(output.warehouse):
+                terminal.say("The marts are up to date.")
+        except WarehouseError as stale:
+            terminal.say(str(stale))

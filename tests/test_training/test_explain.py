@@ -174,6 +174,15 @@ def test_only_the_trees_up_to_the_best_round_count():
     assert_exact(model, X[:9], X[9:20], 2e-5)
 
 
+def test_bare_boosters_equal_their_estimators():
+    X, y = data()
+    frame = pd.DataFrame(X, columns=["a b", "c", "d", "e"])
+    boosted, lit = xgb().fit(frame, y), lgbm().fit(frame, y)
+    for model, booster in ((boosted, boosted.get_booster()), (lit, lit.booster_)):
+        expected = assert_exact(model, frame[:9], frame[9:20], 2e-5).values
+        np.testing.assert_array_equal(explain(booster, frame[:9], frame[9:20]).values, expected)
+
+
 class Doubled(ensemble.RandomForestRegressor):
     def predict(self, X):
         return 2 * super().predict(X)

@@ -27,6 +27,10 @@ def check() -> None:
 def search(task: Task) -> Iterator[list[Candidate | Failure]]:
     models = fit(task)
     failures = models.predictor.model_failures()
+    # AutoGluon takes a full disk for one model's failure, but the fit must be done again.
+    for row in failures.itertuples():
+        if row.exc_type == "OSError":
+            raise OSError(row.exc_str)
     yield [
         *models.candidates(),
         *(
