@@ -19,7 +19,7 @@ from rashomon_lab.ingest.design import build_design
 from rashomon_lab.ingest.options import DesignOptions
 from rashomon_lab.ingest.panel import read_panel
 from rashomon_lab.training.explain.convert import to_trees
-from rashomon_lab.training.explain.kernel import explain_trees
+from rashomon_lab.training.explain.kernel import explain_trees, prepare
 
 TRAINING_ROWS = 10_000
 CHECKED_ROWS = 10
@@ -83,14 +83,15 @@ def race(model: Any, table: Table, n: int, m: int) -> tuple[float, list[str]]:
         raise RuntimeError(result)
     seconds, values = result
     # Of the peers, only shapiq routes rows that lie on a threshold as the models do.
-    expected = PEERS["shapiq"](model, X[:CHECKED_ROWS], background)
+    with threadpool_limits(1):  # A process that is forked after OpenMP has made threads hangs.
+        expected = PEERS["shapiq"](model, X[:CHECKED_ROWS], background)
     difference = np.abs(values[:CHECKED_ROWS] - expected).max() / np.abs(values).max()
     if difference > 1e-5:
         raise RuntimeError(f"Our values differ from shapiq's by {difference:.0e} of the largest.")
     cells, best = {}, None
     # The likely winner goes first, so that the others can be stopped early.
     is_deep = getattr(model, "max_depth", 0) is None
-    for name in sorted(PEERS, key=lambda name: name == "woodelf") if is_deep or n < 100 else PEERS:
+    for name in reversed(PEERS) if is_deep or n < 100 else PEERS:
         result = on_one_core(PEERS[name], model, X, background, best)
         cells[name] = result if isinstance(result, str) else f"{result[0]:.3g}"
         if not isinstance(result, str):
@@ -126,6 +127,7 @@ def other_sizes() -> Iterator[list[str]]:
 
 
 def two_cores() -> Iterator[list[str]]:
+    prepare()
     table = features("ETTh1")
     X, background = table[0].tail(2000).to_numpy(), table[0].head(100).to_numpy()
     for shape in SHAPES:

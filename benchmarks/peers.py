@@ -11,6 +11,7 @@ import pandas as pd
 import shap
 import shapiq
 import woodelf
+from threadpoolctl import threadpool_limits
 
 import rashomon_lab
 from benchmarks.measure import best_time
@@ -54,6 +55,7 @@ def on_one_core(
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         warnings.simplefilter("ignore")
+        threadpool_limits(1)
         try:
             sender.send(best_time(lambda: contender(model, X, background)))
         except Exception as error:

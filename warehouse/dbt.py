@@ -37,7 +37,7 @@ def refresh(path: Path, work_dir: Path, variables: str | None = None) -> None:
         mark_stale(connection)
         with _shared_parse(work_dir / "target" / "partial_parse.msgpack"):
             result = _invoke([*_BUILD, *(["--vars", variables] if variables else [])], work_dir)
-        if isinstance(result.exception, KeyboardInterrupt | SystemExit):
+        if result.exception and not isinstance(result.exception, Exception):  # Such as Ctrl-C.
             raise result.exception
         if not result.success:
             raise WarehouseError(

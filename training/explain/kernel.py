@@ -12,8 +12,8 @@ from rashomon_lab.training.explain.walk import WORD, Nodes, Side, Work, compiled
 
 BLOCK = 4096
 """Rows explained together. More would share more work, but their sums would leave the cache."""
-PIECES = 16
-"""Pieces of work to aim for. It ignores the core count, so that the order of sums does too."""
+PIECES = 32
+"""The most pieces of work to aim for. It ignores the core count, so that the order of sums does too."""
 MOST_RULES = 64
 
 
@@ -26,8 +26,9 @@ def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: in
         raise ValueError("The rows, the background and the model must have the same columns.")
 
     blocks = np.array_split(np.arange(n), -(-n // BLOCK))
-    # A piece pays for a table of sums of its own, so it needs enough nodes to be worth one.
-    pieces = max(1, min(PIECES // len(blocks), len(roots), len(nodes.left) // (40 * p)))
+    # A piece pays for tables of its own, so a small model gets few. Powers of two share out evenly.
+    worthwhile = 1 << max(1, (len(nodes.left) // (25 * p)).bit_length() // 2 - 1)
+    pieces = max(1, min(PIECES // len(blocks), len(roots), worthwhile))
     tasks = list(product(blocks, (roots[first::pieces].copy() for first in range(pieces))))
 
     def explain_piece(task: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, float]:
