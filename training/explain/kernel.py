@@ -13,7 +13,7 @@ from rashomon_lab.training.explain.walk import WORD, Nodes, Side, Work, compiled
 BLOCK = 4096
 """Rows explained together. More would share more work, but their sums would leave the cache."""
 PIECES = 32
-"""The most pieces of work to aim for. It ignores the core count, so that the order of sums does too."""
+"""The most pieces of work. They ignore the core count, so that the order of sums does too."""
 MOST_RULES = 64
 
 
