@@ -103,7 +103,8 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Tables:
             continue
         val, test = outcome
         predictions[model.name] = test
-        digest = hashlib.sha256(np.concatenate(outcome).astype(np.float32) + np.float32(0))
+        # Adding 0 makes -0.0 the same as 0.0.
+        digest = hashlib.sha256((np.concatenate(outcome).astype(np.float32) + 0).tobytes())
         row |= score(window, val, test) | {"prediction_hash": digest.hexdigest()[:16]}
 
     chosen = near_best({name: models[name] for name in predictions}, job.widest_eps)

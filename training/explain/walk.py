@@ -33,9 +33,15 @@ from rashomon_lab.training.explain.lanes import (
 )
 
 compiled: Any = njit(cache=True, nogil=True, error_model="numpy")
-inlined: Any = njit(
-    forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+# Only compiled code calls these, and leaving out the wrappers for Python shortens the compiling.
+_INNER: dict[str, Any] = {
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+inlined: Any = njit(forceinline=True, **_INNER)
+_uncounted: Any = njit(**_INNER | {"_nrt": False})
+"""For a function that makes no array, and so needs no reference counts."""
 
 WORD = 32
 """Slots in one word of a mask."""
@@ -246,7 +252,7 @@ def _push(frames: Any, level: int, frame: tuple[int, ...]) -> None:
         frames[level, k] = frame[k]
 
 
-@njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+@_uncounted
 def walk(
     nodes: Nodes, root: int, count: int, xs: Side, zs: Side, work: Work, sums: np.ndarray
 ) -> float:
@@ -292,7 +298,7 @@ def walk(
         feature = np.intp(nodes.feature[child])
         opened = np.intp(slot_of[feature] < 0)
         slot = slot_of[feature] = slots if opened else slot_of[feature]
-        rule = (feature, nodes.threshold[child], nodes.missing_left[child])
+        rule: Any = (feature, nodes.threshold[child], nodes.missing_left[child])
         x_rule = z_rule = rule
         if nodes.first_edge[child + 1] > nodes.first_edge[child]:
             _mark_set(xs, nodes, child)
