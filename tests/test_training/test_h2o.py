@@ -66,6 +66,17 @@ def test_values_equal_h2os_own_against_a_background(train, family, tmp_path):
     np.testing.assert_allclose(ours.values[:30], expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("family", ["GBM", "XGBoost", "DRF"])
+def test_rows_that_lie_on_a_threshold_add_up(train, family, tmp_path):
+    window, rng = window_of(), np.random.default_rng(0)
+    model, frames, found = train(family, task_of(window, tmp_path))
+    trees, X = h2o_models.to_trees(model, frames.columns), window.train.X[:500].copy()
+    for feature in range(X.shape[1]):
+        cuts = trees.threshold[(trees.left >= 0) & (trees.feature == feature)]
+        X[:, feature] = rng.choice([*cuts[np.isfinite(cuts)], 0], len(X))
+    assert miss(found.explainers["interventional"](X, X[:5]), found.predict, X) < 1e-5
+
+
 def test_trees_of_one_leaf_count_towards_the_base_value(train, tmp_path):
     """Far from its start of 0.5, XGBoost's penalty makes every split a loss."""
     from h2o.tree import H2OTree

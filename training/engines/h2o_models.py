@@ -35,8 +35,13 @@ class Frames:
         return [f"f{i}" for i in range(self.n_features)]
 
     def upload(self, X: np.ndarray, y: np.ndarray | None = None) -> Any:
-        # As Parquet: H2O's text parser rounds, and could take a 0/1 column for classes.
-        table = pd.DataFrame(X.astype(np.float64), columns=self.columns)
+        # H2O can read a fraction as the float64 just below it, which takes a value that lies on a
+        # threshold to the other side. A nudge far smaller than a step of float32 keeps it in place.
+        wide = X.astype(np.float64)
+        is_read_exactly = (wide == wide.round()) & (np.abs(wide) < 1e15)
+        nudged = np.where(is_read_exactly, wide, wide + np.abs(wide) * 1e-13)
+        # As Parquet, so that H2O guesses no types and cannot take a 0/1 column for classes.
+        table = pd.DataFrame(nudged, columns=self.columns)
         path = self.folder / "rows.parquet"
         (table if y is None else table.assign(**{LABEL: y})).to_parquet(path, compression=None)
         return h2o.upload_file(str(path))
