@@ -35,7 +35,8 @@ def demo(tmp_path_factory):
 def test_every_example_runs(page, demo, tmp_path):
     folder = shutil.copytree(demo, tmp_path / "work")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for language, program in (("sh", ["bash", "-e", "-c"]), ("python", [sys.executable, "-c"])):
+    programs = {"sh": ["bash", "-e", "-c"], "python": [sys.executable, "-c"]}
+    for language, program in {k: programs[k] for k, _ in blocks(page) if k in programs}.items():
         code = "".join(code for kind, code in blocks(page) if kind == language)
         done = subprocess.run([*program, code], cwd=folder, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

@@ -11,6 +11,7 @@ def _methods(step: int) -> Drawing:
         title=None, labelAngle=-90, labelExpr=wrapped(line=18), ticks=False, domain=False
     )
     axis.labelAngle = alt.expr("bandwidth('x') > 100 ? 0 : -90")
+    axis.labelAlign = alt.expr("bandwidth('x') > 100 ? 'center' : 'right'")
     tooltip = tips(family="", methods="", spearman=".3f", kendall=".3f", jaccard=".3f", pairs=",")
     return rho_heatmap(alt.X("methods:N", axis=axis), names("family", "spearman"), 28, tooltip)
 

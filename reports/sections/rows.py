@@ -75,7 +75,10 @@ def _beeswarm(step: int) -> Drawing:
 
 def _dependence(step: int) -> Drawing:
     x = alt.X(
-        "feature_value:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)
+        "feature_value:Q",
+        title=None,
+        scale=alt.Scale(zero=False, padding=16),
+        axis=alt.Axis(tickCount=4),
     )
     y = alt.Y("shap_median:Q", title="SHAP value", axis=alt.Axis(tickCount=5))
     bins = alt.Chart().encode(x=x)
@@ -88,7 +91,7 @@ def _dependence(step: int) -> Drawing:
         bins.mark_area().encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0.22, 0)),
         bins.mark_line().encode(y=y, opacity=shown(1, 0)),
         bins.mark_rule(size=4).encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0, 0.4)),
-        bins.mark_text(angle=270, align="left", dx=6, fontSize=10).encode(y=y, text="name:N"),
+        bins.mark_text(angle=270, dy=11, fontSize=10).encode(y=y, text="name:N"),
         bins.mark_circle(size=22, opacity=1).encode(y=y, tooltip=tooltip),
     ).transform_calculate(name="isValid(datum.label) ? datum.label : ''")
     return small_multiples(chart, "feature", "place").resolve_scale(
@@ -158,7 +161,8 @@ SECTION = Section(
             "How the leading features act",
             "The line is a feature's typical effect at each of its values in the latest window, "
             "and the band spans the good models. Where it is wide, they disagree on the effect.",
-            f"""select study, engine, method, eps, feature, place, feature_value, label, shap_min,
+            f"""select study, engine, method, eps, feature, place, label,
+                if(label is null, feature_value, bin) as feature_value, shap_min,
                 shap_median, shap_max, n_rows as "rows", n_models as models
             from marts.dependence_bands inner join ({_leaders(6)}) using (feature)
             where {WINDOW} and engine = $engine and method = $method

@@ -18,7 +18,7 @@ def _importance_sql(mart: str, name: str) -> str:
         if(tier < max(tier) over view, 'tier ' || tier, '{UNORDERED}') as tier
     from marts.{mart}
     window view as (partition by study, engine, method, eps)
-    qualify place <= {SHOWN}
+    qualify place <= if(share < 0.005, {SHOWN // 2}, {SHOWN})
     """
 
 
