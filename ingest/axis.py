@@ -31,9 +31,7 @@ class Step:
 def place_rows(times: Times, series: np.ndarray) -> tuple[Step, np.ndarray]:
     """The step and int64 places from 0. Nothing is built for the steps that have no row."""
     ticks = times.order.astype(np.int64)
-    order = np.lexsort((ticks, series))
-    gaps = np.diff(ticks[order])[np.diff(series[order]) == 0]
-    gaps = gaps[gaps > 0]
+    gaps = _gaps(ticks, series)
     if not len(gaps):
         raise InputError("No series has more than one time. Check --time and --id.")
     if times.local is None:
@@ -49,10 +47,21 @@ def place_rows(times: Times, series: np.ndarray) -> tuple[Step, np.ndarray]:
     else:
         size = _fixed_size(gaps, usual)
         ticks = ticks if size < DAY else times.local.astype(np.int64)
-        step, places = _in_fixed_steps(ticks, size, ticks[order[len(order) // 2]])
+        step, places = _in_fixed_steps(ticks, size, int(np.quantile(ticks, 0.5, method="lower")))
         if size == DAY:
             step, places = _without_closed_days(times.local, step, places)
     return step, places - places.min()
+
+
+def _gaps(ticks: np.ndarray, series: np.ndarray) -> np.ndarray:
+    """Between the distinct times of each series. One sort of packed numbers spares reordering."""
+    elapsed = ticks - ticks.min()
+    room = 2**62 // (int(series.max()) + 1)
+    unit = max(1, int(np.gcd.reduce(elapsed)))
+    unit *= int(elapsed.max()) // unit // room + 1  # Only a vast panel's microseconds are lost.
+    packed = np.sort(series * room + elapsed // unit)
+    gaps = np.diff(packed)[np.diff(packed // room) == 0]
+    return gaps[gaps > 0] * unit
 
 
 def _in_months(local: np.ndarray, months: int) -> tuple[Step, np.ndarray]:

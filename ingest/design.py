@@ -26,6 +26,7 @@ from rashomon_lab.ingest.periods import (
     FEWEST_TRAINING_ROWS,
     Periods,
     cut_windows,
+    distinct,
     split_tail,
     spread_sample,
 )
@@ -112,7 +113,8 @@ class Design:
         self, rows: np.ndarray, scaling: Scaling, y_train: np.ndarray, shown: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The features of `rows`, and the text behind them at the places `shown`."""
-        X = np.empty((len(rows), len(self.planned)), np.float32)
+        # Filled a feature at a time and turned once, since a column of rows would stride memory.
+        columns = np.empty((len(self.planned), len(rows)), np.float32)
         texts = np.full((len(shown), len(self.planned)), None, object)
         target = scaling.apply(self.labels.y, self.panel.series)
         for place, feature in enumerate(self.planned):
@@ -124,8 +126,8 @@ class Design:
                 levels = np.nan_to_num(values[shown], nan=-1).astype(int)
                 texts[:, place] = np.array([*source.categories, None], object)[levels]
                 values = code_levels(values, y_train)
-            X[:, place] = values.clip(-FLOAT32_MAX, FLOAT32_MAX)
-        return X, texts
+            values.clip(-FLOAT32_MAX, FLOAT32_MAX, out=columns[place])
+        return np.ascontiguousarray(columns.T), texts
 
     def _times(self, rows: np.ndarray) -> np.ndarray:
         time = self.panel.time
@@ -136,7 +138,7 @@ class Design:
         for name, rows in (("train", split.train), ("val", split.val), ("test", split.test)):
             ends = pd.Series(self._times(rows[[0, -1]])).where([self.timeline.shares_calendar] * 2)
             columns[f"{name}_start"], columns[f"{name}_end"] = ends.to_numpy().reshape(2, 1)
-            columns[f"{name}_steps"] = len(pd.unique(self.timeline.step[rows]))
+            columns[f"{name}_steps"] = len(distinct(self.timeline.step[rows]))
             columns[f"n_{name}"] = len(rows)
         return pd.DataFrame(columns)
 

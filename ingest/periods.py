@@ -23,7 +23,7 @@ class Periods:
 
 def cut_windows(step: np.ndarray, span: int, options: DesignOptions) -> list[Periods]:
     """Each period's labels are all known at the first forecast origin of the next."""
-    steps = np.unique(step)
+    steps = distinct(step)
     # Unless sizes are given, the first window trains on half of the rows.
     later = int((steps >= step[len(step) // 2]).sum()) if len(step) else 0
     default = max(1, later // (options.windows + 1))
@@ -59,6 +59,11 @@ def cut_windows(step: np.ndarray, span: int, options: DesignOptions) -> list[Per
             "--test-size, --horizon or --gap."
         )
     return windows
+
+
+def distinct(ascending: np.ndarray) -> np.ndarray:
+    """`unique` would hash them, which slows down once its table outgrows the cache."""
+    return np.append(ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]])
 
 
 def split_tail(step: np.ndarray, span: int) -> tuple[int, int]:

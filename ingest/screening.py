@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import names
+from rashomon_lab.ingest.periods import distinct
 
 Column: TypeAlias = np.ndarray | pd.Categorical
 NINES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 9999999, 99999999)
@@ -75,7 +76,7 @@ def giving_away(columns: Mapping[str, np.ndarray], y: np.ndarray) -> list[str]:
 
 def stray_rows(step: np.ndarray) -> np.ndarray:
     """The few rows that lie further from the rest than the rest is long, as a wrong year does."""
-    steps = np.sort(pd.unique(step))
+    steps = distinct(np.sort(step))
     few = max(1, len(steps) // 1000)
     core = steps[few:-few]
     if len(core) < 10:

@@ -24,26 +24,30 @@ class Timeline:
     def _key(self) -> np.ndarray:
         return self.series * (int(self.step.max()) + 1) + self.step
 
-    def latest(self, back: int) -> np.ndarray:
-        """Each row's latest row at least `back` steps earlier, or -1."""
-        back = min(back, int(self.step.max()) + 1)
-        key, rows = self._key, np.arange(-back, len(self.step) - back)
-        # Away from gaps that row is `back` rows up, and only the others need a search.
+    def _search(self, back: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that are not `back` steps after the row `back` rows up, and their `latest`."""
+        key = self._key
+        # Away from gaps that row is the one, and only the others need a search.
         is_found = np.zeros(len(key), bool)
         is_found[back:] = (key[back:] - key[:-back] == back) & (self.step[back:] >= back)
         rest = np.flatnonzero(~is_found)
         found = np.searchsorted(key, key[rest] - back, "right") - 1
-        rows[rest] = np.where(self.series[found] == self.series[rest], found, -1)
+        return rest, np.where(self.series[found] == self.series[rest], found, -1)
+
+    def latest(self, back: int) -> np.ndarray:
+        """Each row's latest row at least `back` steps earlier, or -1."""
+        back = min(back, int(self.step.max()) + 1)
+        rows, (rest, found) = np.arange(-back, len(self.step) - back), self._search(back)
+        rows[rest] = found
         return rows
 
     def lagged(self, values: np.ndarray, back: int) -> np.ndarray:
         if not back:
             return values
-        rows = self.latest(back)
-        elapsed = self.step[rows]
-        np.subtract(self.step, elapsed, out=elapsed)
-        earlier = values[rows]
-        earlier[(rows < 0) | (elapsed != back)] = np.nan
+        back = min(back, int(self.step.max()) + 1)
+        earlier, (rest, found) = np.roll(values, back), self._search(back)
+        is_exact = (found >= 0) & (self.step[rest] - self.step[found] == back)
+        earlier[rest] = np.where(is_exact, values[found], np.nan)
         return earlier
 
     def last_known(self, values: np.ndarray, back: int) -> np.ndarray:
