@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,9 @@ def _read_covariate(column: pd.Series, table: Table, options: DataOptions) -> Co
     if len(pd.unique(numbers.values)) > max(10, 4 * numbers.words.nunique()):
         numbers.refuse_words(f"{NOT_A_NUMBER}; or leave the column out with --ignore.")
     codes, levels = column.mask(column.isin(options.missing)).factorize(sort=True)
-    return pd.Categorical.from_codes(codes, levels)
+    # An accent can be stored in two ways that look the same.
+    same, levels = levels.map(lambda level: normalize("NFC", level)).factorize(sort=True)
+    return pd.Categorical.from_codes(np.append(same, -1)[codes], levels)
 
 
 def _find_targets(columns: dict[str, Column], roles: Roles, options: DataOptions) -> list[str]:

@@ -38,8 +38,8 @@ SECTION = Section(
             "about the size of the others in its fit. Only sound ones are pooled.",
             """select study, engine, method, family as "Family", count(*) as "Models",
                 count_if(is_sound)::int as "Sound",
-                case count_if(is_exact) when count(is_exact) then 'yes' when 0 then 'no'
-                    else 'some' end as "Exact",
+                case when bool_and(is_exact) then 'yes' when bool_or(is_exact) then 'some'
+                    when count(is_exact) > 0 then 'no' end as "Exact",
                 printf('%.1e', max(additivity_error)) as "Largest miss"
             from marts.explanations group by all order by all""",
             empty="No model was explained with this method.",

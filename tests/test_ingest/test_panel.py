@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.ingest.panel import read_panel
 from tests.test_ingest.samples import design, panel, read, series
 
 
@@ -100,3 +102,11 @@ def test_features_that_give_the_target_away_are_pointed_out():
     part = np.random.default_rng(1).normal(0, 300, 200)
     parts = frame.assign(a=part, b=frame["y"] - part)
     assert 'from "a", "b"' in warnings(parts, known="a,b")[0]
+
+
+def test_two_ways_to_store_an_accent_are_one_level():
+    days = pd.date_range("2024-01-01", periods=30)
+    towns = ["Orl\u00e9ans", "Orle\u0301ans", None, "Paris", "Paris"] * 6
+    table = pd.DataFrame({"ds": days, "y": np.sin(np.arange(30)), "town": towns})
+    town = read_panel(table, DataOptions()).facts["covariates"]["town"]
+    assert (town["levels"], town["missing"]) == (2, 6)
