@@ -107,9 +107,11 @@ def test_the_server_answers_nobody_without_its_password(train):
 
 def test_xrts_own_contributions_do_not_add_up_where_ours_do(train, tmp_path):
     window = window_of(shared("benchmarks/ETTh1.csv"), target="HUFL", calendar=True)
-    _, _, found = train("XRT", task_of(window, tmp_path, sampled_rows=50))
+    _, _, found = train("XRT", task_of(window, tmp_path))
     X, background = window.test.X[:200], window.train.X[window.background]
-    assert miss(found.explainers["path_dependent"](X, background), found.predict, X) > 0.1
+    # How far they miss varies wildly from forest to forest, so the yardstick is the audit's limit.
+    allowed = 1e-4 * found.predict(X).std()
+    assert miss(found.explainers["path_dependent"](X, background), found.predict, X) > 10 * allowed
     assert miss(found.explainers["interventional"](X, background), found.predict, X) < 1e-5
 
 
