@@ -50,7 +50,7 @@ def fit_missing(
                 window=window(fit[1]),
                 options=options,
                 own_models=models,
-                widest_eps=max(WIDEST_EPS, *settings.eps, 0),
+                widest_eps=max([WIDEST_EPS, *settings.eps]),
                 settings=plan.settings,
                 cores=cores,
                 scratch=None if settings.scheduler else out.scratch,
@@ -87,7 +87,7 @@ def _workers(
         return dask_workers(settings.scheduler)
     processes = min(settings.jobs, len(missing))
     if processes > 1:
-        data = design.window(design.n_windows - 1).train.X.nbytes
+        data = 4 * len(design.splits[-1].train) * len(design.features)  # Bytes, as float32.
         need = max(ENGINES[plan.engine] for plan, _ in missing) * 1e9 + COPIES_OF_DATA * data
         allowed = max(1, min(loky.cpu_count(), int(available_memory() // need)))
         if allowed < processes:

@@ -59,6 +59,17 @@ class Rows:
         return [dict(zip(self.columns, row, strict=True)) for row in rows]
 
 
+def leading_features(count: int) -> str:
+    """A query for the first features of each view, with their `place`."""
+    return f"""
+    select study, engine, method, eps, feature, row_number() over (
+        partition by study, engine, method, eps order by rank, feature
+    ) as place
+    from marts.feature_stability
+    qualify place <= {count}
+    """
+
+
 def fetch(warehouse: DuckDBPyConnection, panel: Panel, view: dict[str, Any] | None = None) -> Rows:
     """The panel's rows for every view, or at least for the one given."""
     calls: list[dict[str, Any]] = [{}]

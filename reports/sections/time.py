@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.panel import Panel, Section, leading_features
 from rashomon_lab.reports.style import (
     Drawing,
     colours,
@@ -82,13 +82,7 @@ SECTION = Section(
             "Rank in each window",
             "Each line is one of the leading features, ranked by the good models of each window. "
             "Lines that cross are an order that a refit changed.",
-            f"""with leaders as (
-                select study, engine, method, eps, feature, row_number() over (
-                    partition by study, engine, method, eps order by rank, feature
-                ) as place
-                from marts.feature_stability
-                qualify place <= {PATHS_SHOWN}
-            )
+            f"""with leaders as ({leading_features(PATHS_SHOWN)})
             select study, engine, method, eps, feature, place, window_id as "window", rank, share,
                 n_models as models
             from marts.rank_paths inner join leaders using (study, engine, method, eps, feature)

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.panel import Panel, Section, leading_features
 from rashomon_lab.reports.style import Drawing, colours, names, percent, rho_heatmap, tips
 
 MODELS_SHOWN = 16
@@ -57,13 +57,7 @@ def _pairs(step: int) -> Drawing:
 
 def _subsets_sql(split: str) -> str:
     return f"""
-    with leaders as (
-        select study, engine, method, eps, feature, row_number() over (
-            partition by study, engine, method, eps order by rank, feature
-        ) as place
-        from marts.feature_stability
-        qualify place <= {FEATURES_SHOWN}
-    )
+    with leaders as ({leading_features(FEATURES_SHOWN)})
     select study, engine, method, eps, feature, place, subset, share, rank, n_models as models
     from marts.subset_ranks inner join leaders using (study, engine, method, eps, feature)
     where split_by = '{split}'
