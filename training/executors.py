@@ -12,7 +12,6 @@ from itertools import islice
 from typing import Any
 
 import loky
-import psutil
 
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.candidate import require_extra
@@ -52,7 +51,9 @@ def local_workers(processes: int) -> Iterator[Workers]:
 
     def pool() -> Executor:
         limit = {"OMP_NUM_THREADS": str(cores)}
-        return loky.get_reusable_executor(processes, initializer=_end_with_parent, env=limit)
+        return loky.get_reusable_executor(
+            processes, initializer=_end_with_parent, initargs=(os.getpid(),), env=limit
+        )
 
     try:
         yield Workers(pool, processes, cores)
@@ -91,13 +92,13 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
                 yield job, error or future.result()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(parent: int) -> None:
     """Ctrl-C is for the parent, which stops its workers. One that is killed outright cannot."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = psutil.Process().parent()
 
     def watch() -> None:
-        while parent and os.getppid() == parent.pid and parent.is_running():
+        # The parent names itself, since it may be gone before this worker has started.
+        while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
