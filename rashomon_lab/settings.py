@@ -47,7 +47,7 @@ class Settings(Membership, TrainingOptions, DesignOptions):
     jobs: int = Field(1, gt=0, description="Fits to run at once, in local processes.")
     scheduler: str | None = Field(None, description="Send the fits to Dask at tcp://HOST:PORT.")
     replace: bool = Field(False, description="Replace a study of this name once this one is whole.")
-    data_dir: str | None = Field(None, description="A folder that holds a named benchmark's files.")
+    data_dir: str | None = Field(None, description="The folder of a benchmark's or study's data.")
 
     @field_validator("engine")
     @classmethod

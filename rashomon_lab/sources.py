@@ -28,7 +28,7 @@ def resolve(
         if isinstance(saved.get("data_dir"), str):
             saved["data_dir"] = path.parent / saved["data_dir"]
         options = {"study": path.stem} | saved | options
-        path = Path(named) if named in NAMES else path.parent / Path(named).expanduser()
+        path = Path(named) if named in NAMES else _find(named, path.parent, options.get("data_dir"))
 
     if str(path) in NAMES and not path.is_file():
         folder = parse(Settings, options).data_dir
@@ -36,3 +36,9 @@ def resolve(
         return parse(Settings, {"study": str(path)} | defaults | options), source
     is_packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".zst")
     return parse(Settings, {"study": (Path(path.stem) if is_packed else path).stem} | options), path
+
+
+def _find(named: str, beside: Path, data_dir: Any) -> Path:
+    """A study file's data: beside that file, or else in the folder of data."""
+    path = beside / Path(named).expanduser()
+    return Path(str(data_dir)).expanduser() / named if data_dir and not path.exists() else path

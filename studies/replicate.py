@@ -11,8 +11,16 @@ from pathlib import Path
 import rashomon_lab
 
 DEMAND = Path(__file__).with_name("monthly_demand.toml")
-DATA = ["electricity", "etth1", "etth2", "ettm1", "m4_monthly", DEMAND]
-EFFORT = {"full": {"seeds": 3, "budget": 1800}, "reduced": {"seeds": 2, "budget": 60}}
+DATA = [DEMAND, "m4_monthly", "etth1", "etth2", "ettm1", "electricity"]
+FULL = {
+    "h2o": {"seeds": 3, "budget": 1800, "max_models": 1000},
+    "autogluon": {"seeds": 3, "budget": 1800},
+}
+REDUCED = {
+    # A count of models, as a short time limit would end the search before XRT, which comes tenth.
+    "h2o": {"seeds": 2, "max_models": 12},
+    "autogluon": {"seeds": 2, "budget": 150},
+}
 
 # The thesis's sixth set, Cable Demand, is proprietary; a monthly demand panel stands in for it.
 THESIS = """
@@ -52,18 +60,15 @@ def main() -> None:
         "--full", action="store_true", help="the thesis's 3 seeds and 1,800 s a fit"
     )
     parser.add_argument("--data-dir", help="a folder with the benchmarks' files")
+    parser.add_argument("--jobs", type=int, default=2, help="fits to run at once")
     parser.add_argument("--scheduler", help="a Dask scheduler's address")
     parser.add_argument("--out", default="rashomon-out")
-    given = parser.parse_args()
-    settings = EFFORT["full" if given.full else "reduced"] | {
-        "engine": ["autogluon", "h2o"],
-        "method": ["interventional", "path_dependent"],
-        "sampled_rows": 50,
-        "data_dir": given.data_dir,
-        "scheduler": given.scheduler,
-    }
-    for data in DATA:
-        lab = rashomon_lab.run(data, out=given.out, **settings)
+    given = vars(parser.parse_args())
+    efforts = FULL if given.pop("full") else REDUCED
+    methods = {"method": ["interventional", "path_dependent"], "sampled_rows": 50}
+    for engine, effort in efforts.items():
+        for data in DATA:
+            lab = rashomon_lab.run(data, engine=engine, **effort, **methods, **given)
     for title, query in TABLES.items():
         print(f"\n### {title}\n\n{lab.sql(query).to_markdown(index=False, floatfmt='.3f')}")
 
