@@ -12,15 +12,9 @@ import rashomon_lab
 
 DEMAND = Path(__file__).with_name("monthly_demand.toml")
 DATA = [DEMAND, "m4_monthly", "etth1", "etth2", "ettm1", "electricity"]
-FULL = {
-    "h2o": {"seeds": 3, "budget": 1800, "max_models": 1000},
-    "autogluon": {"seeds": 3, "budget": 1800},
-}
-REDUCED = {
-    # A count of models, as a short time limit would end the search before XRT, which comes tenth.
-    "h2o": {"seeds": 2, "max_models": 12},
-    "autogluon": {"seeds": 2, "budget": 150},
-}
+FULL = {"h2o": {"seeds": 3, "budget": 1800}, "autogluon": {"seeds": 3, "budget": 1800}}
+# H2O stops at 20 models, as in the thesis. A short time limit could end it before XRT, its tenth.
+REDUCED = {"h2o": {"seeds": 2}, "autogluon": {"seeds": 2, "budget": 150}}
 
 # The thesis's sixth set, Cable Demand, is proprietary; a monthly demand panel stands in for it.
 THESIS = """
