@@ -71,10 +71,7 @@ def main() -> None:
     X, background = window.test.X[window.explained], window.train.X[window.background]
     prepare()
     with tempfile.TemporaryDirectory() as folder:
-        split = (window.head_end, window.tail_start, window.features)
-        task = Task(
-            window.train.X, window.train.y, *split, 0, loky.cpu_count(), SETTINGS, Path(folder)
-        )
+        task = Task.of(window, 0, loky.cpu_count(), SETTINGS, Path(folder))
         rows = [*bags(task, X, background), *forests(task, X, background)]
     columns = ["model", "peer", "ours, ms a row", "peer, ms a row", "ratio", "difference"]
     print_table("AutoML models on ETTh1, 2,000 rows, all cores", columns, rows)

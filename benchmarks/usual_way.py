@@ -26,8 +26,7 @@ CORES = loky.cpu_count()
 
 
 def fit_all(window: Window, seed: int, settings: Settings) -> dict[str, Any]:
-    rows, split = window.train, (window.head_end, window.tail_start)
-    task = Task(rows.X, rows.y, *split, window.features, seed, CORES, settings, Path())
+    task = Task.of(window, seed, CORES, settings, Path())
     names = sorted(MODELS, key=lambda name: MODELS[name][0] != "RandomForest")
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
         return dict(zip(names, pool.map(partial(fit_model, task=task), names), strict=True))

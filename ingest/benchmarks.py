@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest.errors import InputError, naming
+from rashomon_lab.ingest.files import Source
 
-Benchmark = tuple[Path | pd.DataFrame, dict[str, Any]]
+Benchmark = tuple[Source, dict[str, Any]]
 
 # What the thesis calls lag 1 lies two steps before the label.
 THESIS = {"lags": (6,), "horizon": 2}

@@ -215,11 +215,20 @@ def _split(panel: Panel, labels: Labels, rows: np.ndarray, cut: Periods, scale: 
 
 def _describe(design: Design) -> list[str]:
     panel, first = design.panel, design.splits[0]
+    windows = (
+        f"{design.n_windows} windows; the first" if design.n_windows > 1 else "1 window, which"
+    )
     notes = [
-        f"Made {len(design.planned):,} features and {design.n_windows} windows; the first has "
-        f"{len(first.train):,} training, {len(first.val):,} validation and {len(first.test):,} "
-        f"test rows. Labels are in units of {design.units}."
+        f"Made {len(design.planned):,} features and {windows} has {len(first.train):,} training, "
+        f"{len(first.val):,} validation and {len(first.test):,} test rows. "
+        f"Labels are in units of {design.units}."
     ]
+    lagged = [each.variable for each in design.planned if each.kind == "covariate" and each.back]
+    if lagged:
+        notes.append(
+            "Lagged, since --known does not name them as known in advance: "
+            f"{names.listing(list(dict.fromkeys(lagged)), 12)}."
+        )
     uses = np.zeros(len(panel.series_names), int)
     for split in design.splits:
         uses[panel.series[np.concatenate([split.train, split.val, split.test])]] += 1

@@ -4,6 +4,7 @@ import lzma
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +12,8 @@ import pyarrow as pa
 from rashomon_lab.ingest import grid, limits, names
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
+
+Source: TypeAlias = Path | pd.DataFrame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DATABASES = (".duckdb", ".ddb", ".db")
@@ -25,7 +28,7 @@ class Table:
     notes: tuple[str, ...] = ()
 
 
-def read_table(source: Path | pd.DataFrame, options: DataOptions) -> Table:
+def read_table(source: Source, options: DataOptions) -> Table:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
     suffix = source.suffix.lower()

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,22 @@ import pyarrow as pa
 
 from rashomon_lab.ingest import names, times
 from rashomon_lab.ingest.errors import InputError, naming
-from rashomon_lab.ingest.files import Table, read_table
+from rashomon_lab.ingest.files import Source, Table, read_table
 from rashomon_lab.ingest.numerals import read_numbers
 from rashomon_lab.ingest.options import DataOptions
 
-Source: TypeAlias = Path | pd.DataFrame
 Tables = dict[str, pd.DataFrame | pa.Table]
 
 MODEL = ["study", "engine", "seed", "window", "model"]
 EXPLANATION = [*MODEL, "method"]
 SCORES = [f"{period}_{metric}" for metric in ("mae", "rmse", "ic") for period in ("val", "test")]
 LABELS = [*EXPLANATION, "feature", "family"]
-ALIASES = {"window": "window_id", "val_mae": "mae", "val_rmse": "rmse", "val_ic": "ic"}
+ALIASES = {
+    "window": ("window_id", "fold"),
+    "value": ("shap_value", "shap"),
+    "method": ("explainer",),
+    **{f"val_{metric}": (metric,) for metric in ("mae", "rmse", "ic")},
+}
 DERIVED = re.compile(r"(.+?)[_ .](?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.IGNORECASE)
 OWN_PAST = re.compile(r"(?:(?:target|y)[_ .])?(?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.I)
 CALENDAR = re.compile(
@@ -60,13 +64,14 @@ def _read(source: Source, required: list[str], optional: list[str]) -> pd.DataFr
     table = read_table(source, DataOptions())
     columns = {}
     for name in dict.fromkeys([*required, *optional, *MODEL, "family"]):
-        found = names.first_of((name, ALIASES.get(name, name)), list(table.cells))
+        found = names.first_of((name, *ALIASES.get(name, ())), list(table.cells))
         if found:
             columns[name] = _column(name, table.cells[found], table)
         elif name in required:
+            hint = " If each feature has a column, stack them first, as pandas' melt does."
             raise InputError(
                 f'It has no column "{name}". It needs {", ".join(required)}, and has '
-                f"{names.listing(list(table.cells), 12)}."
+                f"{names.listing(list(table.cells), 12)}.{hint * (name == 'feature')}"
             )
     frame = pd.DataFrame(columns, table.cells.index, copy=False)
     for name in (name for name in LABELS if name in frame and name != "family"):

@@ -1,7 +1,6 @@
 """A file or a frame to clean series, with an account of how it was read."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 from rashomon_lab.ingest import limits, names, repeats, screening
 from rashomon_lab.ingest.axis import Step, place_rows
 from rashomon_lab.ingest.errors import naming
-from rashomon_lab.ingest.files import read_table
+from rashomon_lab.ingest.files import Source, read_table
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.records import Records, read_records
 from rashomon_lab.ingest.roles import Roles, assign_roles, stack_dated_columns, without_margins
@@ -36,12 +35,12 @@ class Panel:
     notes: list[str]
 
 
-def read_panel(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
+def read_panel(source: Source, options: DataOptions) -> Panel:
     with naming(source):
         return _read(source, options)
 
 
-def _read(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
+def _read(source: Source, options: DataOptions) -> Panel:
     table = read_table(source, options)
     long, options = stack_dated_columns(table.cells, options)
     roles = assign_roles(long, options)
@@ -70,7 +69,7 @@ def _read(source: Path | pd.DataFrame, options: DataOptions) -> Panel:
         example = _show_time(records, order[starts[differing.argmax()]])
         questions.insert(
             0,
-            f"{differing.sum():,} rows repeat a time with another value, such as {example} "
+            f"{differing.sum():,} rows repeat a time with another value, such as {_short(example)} "
             f"({differing.max() + 1:,} rows). {repeats.advise(key, covariates, roles.id)}",
         )
     how = "mean" if options.duplicates == "error" else options.duplicates
@@ -143,6 +142,10 @@ def _show_time(records: Records, row: int) -> str | int:
     return str(records.times.local[row].astype("M8[s]"))
 
 
+def _short(time: str | int) -> str:
+    return str(time).removesuffix("T00:00:00")
+
+
 def _mean(values: np.ndarray) -> float:
     """Without the last digits, which depend on the order of the rows."""
     return float(f"{np.nanmean(values):.14g}")
@@ -161,8 +164,8 @@ def _named(series_names: list[str], codes: np.ndarray) -> list[str]:
 
 def _ask_about_strays(records: Records, rows: np.ndarray, step: np.ndarray) -> list[str]:
     return [
-        f"Row {records.row_numbers[row]} has the time {_show_time(records, row)}, far from all "
-        "the others. Is it mistyped? Mend or remove the row."
+        f"Row {records.row_numbers[row]} has the time {_short(_show_time(records, row))}, far "
+        "from all the others. Is it mistyped? Mend or remove the row."
         for row in rows[screening.stray_rows(step[rows])[:1]]
     ]
 
@@ -182,12 +185,13 @@ def _describe(facts: dict[str, Any], how: str) -> list[str]:
     def among(key: str) -> str:
         return f", in {names.listing(facts[key], 3)}" if facts["series"] > 1 else ""
 
-    first, last = (str(facts[end]).removesuffix("T00:00:00") for end in ("first", "last"))
+    first, last = _short(facts["first"]), _short(facts["last"])
+    mean = facts["target_mean"]
     ids = f" by {names.listing(facts['id'])}" if facts["id"] else ""
     notes = [
         f"Read {facts['rows']:,} rows: {facts['series']:,} series{ids}, from {first} to {last} "
         f"({names.listing(facts['time'])}), in steps of {facts['step']}.",
-        f'The target "{facts["target"]}" has mean {facts["target_mean"]:,.6g} '
+        f'The target "{facts["target"]}" has mean {mean:{",.6g" if abs(mean) < 1e5 else ",.0f"}} '
         f"and {facts['target_missing']:,} missing values.",
     ]
     for kind, title in (("number", "Numeric"), ("text", "Text")):

@@ -30,6 +30,14 @@ class Lab:
     study: str | None = None
     """The study that calls mean when they name none: the one that `run` has just run."""
 
+    def show(self, **view: Any) -> None:
+        """Print the verdicts, as the command line does. Takes the keywords of `verdict`."""
+        from rashomon_lab.summary import show_verdicts
+
+        show_verdicts(self.out, self.verdict(**view))
+
+    _ipython_display_ = show
+
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
         """Run a read-only query, with `?` for each parameter."""
         from rashomon_lab.warehouse import query as warehouse
@@ -83,7 +91,10 @@ def run(
     from rashomon_lab import sources, stages, store
 
     chosen, source = sources.resolve(data, settings)
-    prepared, output = stages.prepare(chosen, source, models or {}), Output.at(out)
+    prepared, output = (
+        stages.prepare(chosen, source, {} if models is None else models),
+        Output.at(out),
+    )
     with output.exclusive():
         stages.train(prepared, output)
         store.publish(output)
@@ -91,17 +102,18 @@ def run(
 
 
 def import_shap(
-    shap: Pathish,
-    scores: Pathish,
+    shap: Pathish | pd.DataFrame,
+    scores: Pathish | pd.DataFrame,
     *,
     out: Pathish = DEFAULT_OUT,
     study: str | None = None,
     replace: bool = False,
 ) -> Lab:
-    """Load SHAP values and scores that were made elsewhere, and report on them."""
+    """Load SHAP values and scores that were made elsewhere, as files or frames, and report."""
     from rashomon_lab.store import import_studies
 
-    names = import_studies(Output.at(out), Path(shap), Path(scores), study, replace)
+    values, models = (Path(t) if isinstance(t, str | PathLike) else t for t in (shap, scores))
+    names = import_studies(Output.at(out), values, models, study, replace)
     return Lab(Output.at(out), names[0] if len(names) == 1 else None)
 
 

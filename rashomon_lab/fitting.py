@@ -70,7 +70,7 @@ def fit_missing(
             ending = "Failed" if isinstance(outcome, BaseException) else "Fitted"
             log.info("%s %s of %s", ending, name, settings.study)
             bar.advance(counter)
-            if not terminal.progress.is_terminal and not terminal.progress.is_jupyter:
+            if bar.disable:
                 left = bar.tasks[0].elapsed * (len(missing) / count - 1)  # type: ignore[operator]
                 terminal.note(f"{ending} {name} ({count} of {len(missing)}, {left:,.0f} s left)")
     if failures:
@@ -107,7 +107,7 @@ def _progress_bar() -> bars.Progress:
         console=console,
         speed_estimate_period=float("inf"),  # A fit can take longer than any shorter period.
         redirect_stdout=False,
-        disable=not (console.is_terminal or console.is_jupyter),
+        disable=not console.file.isatty(),
     )
 
 

@@ -1,8 +1,10 @@
 """Whether a run continues a stored study or changes it."""
 
 import hashlib
+import inspect
 import json
 from collections.abc import Mapping
+from numbers import Number
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -74,7 +76,10 @@ def _recipe(value: Any) -> Any:
     """An estimator's parameters and the user's own code in it, the same in every process."""
     if isinstance(value, FunctionType):
         is_library = value.__module__.partition(".")[0] in LIBRARIES
-        return value.__qualname__ if is_library else _recipe(value.__code__)
+        if is_library:
+            return value.__qualname__
+        captured = _captured(value)
+        return (_recipe(value.__code__), captured) if captured else _recipe(value.__code__)
     if isinstance(value, CodeType):
         return value.co_code, value.co_names, _recipe(value.co_consts)
     if isinstance(value, type):
@@ -91,3 +96,19 @@ def _recipe(value: Any) -> Any:
         parameters = value.get_params() if hasattr(value, "get_params") else vars(value)
         return _recipe(type(value)), _recipe(parameters)
     return joblib.hash(value)
+
+
+def _captured(function: FunctionType) -> list[tuple[str, str]]:
+    """Constants that a function takes from around it, such as a notebook's `alpha = 0.9`."""
+    seen = inspect.getclosurevars(function)
+    defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
+    values = {**seen.globals, **seen.nonlocals, **defaults}
+    return sorted((name, repr(each)) for name, each in values.items() if _is_constant(each))
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_constant(list(value.items()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, Number | str)

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from rashomon_lab.ingest.benchmarks import NAMES, fetch_benchmark
+from rashomon_lab.ingest.files import Source
 from rashomon_lab.settings import Settings, parse, read_study_file
-
-Source: TypeAlias = Path | pd.DataFrame
 
 
 def resolve(

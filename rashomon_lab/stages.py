@@ -13,11 +13,11 @@ from rashomon_lab import identity, results, terminal
 from rashomon_lab.fitting import fit_missing
 from rashomon_lab.ingest.design import Design, build_design
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.files import Source
 from rashomon_lab.ingest.panel import read_panel
 from rashomon_lab.output import Output, log
 from rashomon_lab.results import Fit, Plan
 from rashomon_lab.settings import Settings
-from rashomon_lab.sources import Source
 from rashomon_lab.store import delete_results, stored_fits
 from rashomon_lab.training.engines import engine_module
 from rashomon_lab.training.scores import FEWEST_SERIES, naive_scores
@@ -41,9 +41,10 @@ class Prepared:
 
 
 def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Prepared:
-    for name, model in models.items():
-        if not (isinstance(name, str) and hasattr(model, "fit") and hasattr(model, "predict")):
-            raise InputError(f"models[{name!r}] must be named by text and have fit and predict.")
+    if models != {}:
+        from rashomon_lab.training.engines.own import refittable  # It loads scikit-learn.
+
+        models = refittable(models)
     panel = read_panel(source, settings)
     design = build_design(panel, settings)
     if settings.metric == "ic" and design.n_series < FEWEST_SERIES:
@@ -57,7 +58,7 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
     plans = []
     for engine in settings.engine or ["own" if models else "quick"]:
         if not settings.scheduler:
-            engine_module(engine).check()
+            engine_module(engine).check(settings)
         decisive = identity.fit_settings(settings, engine, design.data_hash, models)
         plans.append(Plan(str(settings.study), engine, decisive, settings.seeds, design.n_windows))
     data_name = None if isinstance(source, pd.DataFrame) else source.name

@@ -4,14 +4,16 @@ import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rashomon_lab import results
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.output import Output, log
 from rashomon_lab.results import Plan
-from rashomon_lab.warehouse.query import connect
+from rashomon_lab.warehouse.query import connect, has_every_mart
+
+if TYPE_CHECKING:
+    from rashomon_lab.ingest.files import Source
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,21 @@ def publish(out: Output) -> None:
     log.info("Wrote %s", out.report)
 
 
+def redraw(out: Output) -> None:
+    """The page alone, unless it needs marts that the warehouse does not have yet."""
+    from rashomon_lab.reports.page import write_report
+
+    with out.exclusive():
+        with connect(out.warehouse) as warehouse:
+            is_whole = has_every_mart(warehouse)
+        if is_whole:
+            write_report(out.warehouse, out.report)
+        else:
+            publish(out)
+
+
 def import_studies(
-    out: Output, shap: Path, scores: Path, study: str | None, replace: bool
+    out: Output, shap: "Source", scores: "Source", study: str | None, replace: bool
 ) -> list[str]:
     from rashomon_lab.identity import name_taken
     from rashomon_lab.ingest.outside import read_outside

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from rich import box
@@ -11,8 +12,10 @@ from rich.text import Text
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-results = Console(markup=False, emoji=False, highlight=False)
-progress = Console(markup=False, emoji=False, highlight=False, stderr=True)
+# Rich would give a notebook each line as a block of HTML, and ask for ipywidgets.
+_console = partial(Console, markup=False, emoji=False, highlight=False, force_jupyter=False)
+results = _console()
+progress = _console(stderr=True)
 
 
 def plain(text: str) -> str:
@@ -37,8 +40,7 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in cells:
         table.add_row(*(Text(plain(_cell(value))) for value in row))
     # Never squeeze a name or a number to fit: a wide table runs on, as in other SQL clients.
-    wide = Console(file=results.file, width=1_000_000, force_jupyter=False)
-    wide.print(table)
+    _console(width=1_000_000).print(table)
 
 
 def _cell(value: Any) -> str:

@@ -13,8 +13,7 @@ from altair.utils.schemapi import debug_mode
 from rashomon_lab.reports.panel import KEYS, Panel, fetch
 from rashomon_lab.reports.sections import SECTIONS
 from rashomon_lab.reports.style import CONFIG, row_height
-from rashomon_lab.warehouse.claims import verdicts
-from rashomon_lab.warehouse.errors import RequestError
+from rashomon_lab.warehouse.claims import only, verdicts
 from rashomon_lab.warehouse.query import connect
 
 PANELS = {panel.name: panel for section in SECTIONS for panel in section.panels if panel.draw}
@@ -65,13 +64,10 @@ class Charts(Mapping[str, Figure]):
 def charts(path: Path, **narrowing: Any) -> Charts:
     """`narrowing` names a study, an engine, a method or an ε, as far as there is a choice."""
     views = verdicts(path, **narrowing)
-    if views.empty:
-        raise RequestError("The warehouse holds no study.")
     for key in KEYS:
-        if len(choices := views[key].unique()) > 1:
-            raise RequestError(f"Name one {key} of: {', '.join(map(str, choices))}.")
+        only(key, views[key])
     view = views.iloc[0].to_dict()
-    # A chart that leaves the page takes its verdict along.
+    # A chart that leaves the page takes its verdict and its key along.
     subtitle = "{study} · {engine} · {method} · ε = {eps} · verdict: {verdict}".format(**view)
     figures = {}
     with connect(path) as warehouse, debug_mode(False):
@@ -81,7 +77,7 @@ def charts(path: Path, **narrowing: Any) -> Charts:
                 figures[name] = Figure(
                     vconcat=[_chart(panel, step)],
                     datasets={"rows": rows},
-                    title=alt.Title(panel.title, subtitle=subtitle),
+                    title=alt.Title(panel.title, subtitle=[subtitle, *panel.key]),
                     config=CONFIG,
                 )
     return Charts(figures)

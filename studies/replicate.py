@@ -14,7 +14,7 @@ DEMAND = Path(__file__).with_name("monthly_demand.toml")
 DATA = [DEMAND, "m4_monthly", "etth1", "etth2", "ettm1", "electricity"]
 FULL = {"h2o": {"seeds": 3, "budget": 1800}, "autogluon": {"seeds": 3, "budget": 1800}}
 # H2O stops at 20 models, as in the thesis. A short time limit could end it before XRT, its tenth.
-REDUCED = {"h2o": {"seeds": 2}, "autogluon": {"seeds": 2, "budget": 150}}
+REDUCED = {"h2o": {"seeds": 2}, "autogluon": {"seeds": 2, "budget": 180}}
 
 # The thesis's sixth set, Cable Demand, is proprietary; a monthly demand panel stands in for it.
 THESIS = """

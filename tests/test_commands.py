@@ -11,6 +11,8 @@ import duckdb
 import pandas as pd
 import pytest
 
+import rashomon_lab
+from rashomon_lab.sources import resolve
 from tests.product import ROOT, SMALL, finished_fits, marts, rashomon, sales
 
 
@@ -47,7 +49,9 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
     check("price,promo", "--ordered", status=0)
     check("promo,price", "--ordered", status=1)
     check("weather_lag1", status=1)
+    check("Price", status=0)
     assert "prize" in check("prize", status=2).stderr
+    assert "a group: weather. Add --groups" in check("price,weather", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -59,6 +63,7 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
         (8, ["--target", "sales"], "Too few rows"),
         (300, ["--target", "sales", "--seeds", "0"], "--seeds"),
         (300, ["--target", "sales", "--engine", "fast"], "autogluon"),
+        (300, ["--target", "sales", "--engine", "autogluon", "--preset", "fast"], "best_quality"),
         (300, ["--target", "sales", "--metric", "ic"], "--id"),
     ],
 )
@@ -141,6 +146,31 @@ def test_sql_cannot_write_and_names_a_mistake_in_one_line(unbroken, tmp_path):
     for query in ("drop table raw.models", f"copy (select 1) to '{tmp_path}/x'", "from nowhere"):
         assert len(rashomon("sql", query, "--out", unbroken, status=2).stderr.splitlines()) == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_sql_finds_a_mart_without_its_schema(unbroken):
+    assert {"name": "verdicts"} in sql("show tables", unbroken)
+    assert sql("select study from studies", unbroken) == [{"study": "sales"}]
+
+
+def test_a_warehouse_from_before_a_mart_existed_answers_and_gets_its_page(done):
+    with duckdb.connect(done / "warehouse.duckdb") as warehouse:
+        warehouse.execute("drop table marts.own_models")
+    rashomon("check", "--top", "price", "--eps", 0.3, "--out", done)
+    rashomon_lab.open(done).show()
+    rashomon("report", "--out", done)
+    assert sql("select count(*) as n from marts.own_models", done) == [{"n": 0}]
+
+
+def test_a_study_file_finds_its_data_beside_it_or_in_the_data_folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "s.toml").write_text('data = "d.csv"\ntarget = "sales"')
+    for folder, rows in ((tmp_path / "data", 50), (tmp_path, 60)):
+        sales(rows).to_csv(folder / "d.csv", index=False)
+        assert (
+            len(pd.read_csv(resolve(tmp_path / "s.toml", {"data_dir": tmp_path / "data"})[1]))
+            == rows
+        )
 
 
 def test_stale_marts_answer_no_command(done):

@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +19,7 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from rashomon_lab.ingest import names
 from rashomon_lab.ingest.window import Window
 from rashomon_lab.training.engines import engine_module
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
@@ -52,24 +53,15 @@ class Job:
 
 def run_job(job: Job) -> Tables:
     engine, window = engine_module(job.engine), job.window
-    engine.check()
+    engine.check(job.options)
     with ONE_FIT, tempfile.TemporaryDirectory(prefix="rashomon-", dir=job.scratch) as scratch:
-        task = Task(
-            window.train.X,
-            window.train.y,
-            window.head_end,
-            window.tail_start,
-            window.features,
-            job.seed,
-            job.cores or loky.cpu_count(),
-            job.options,
-            Path(scratch),
-        )
+        task = Task.of(window, job.seed, job.cores or loky.cpu_count(), job.options, Path(scratch))
         started = time.perf_counter()
         with threadpool_limits(1, "blas"), engine.search(task) as found:
-            if clash := {model.name for model in found} & set(job.own_models):
-                raise ValueError(f"{job.engine} has a model named {min(clash)} too: rename yours")
-            found = [*found, *fit_own(job.own_models, task)]
+            found = [*fit_own(job.own_models, task), *found]
+            # The user's models keep their names, even one such as "lightgbm".
+            free = names.unique(model.name for model in found)
+            found = [replace(model, name=name) for model, name in zip(found, free, strict=True)]
             fitted = time.perf_counter()
             tables = _assess(found, job)
         if job.keep_models_in and Path(scratch, "models").exists():

@@ -22,7 +22,7 @@ _OBJECTIONS = {
     "noise": "but the lead is within the noise",
     "drift": "but their errors on test rows contradict it",
 }
-_IN_VIEW = "study = ? and engine = ? and method = ? and eps = ?"
+IN_VIEW = "study = ? and engine = ? and method = ? and eps = ?"
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def verdicts(
     """Rows of marts.verdicts: by default of each study and engine, at the study's headline ε."""
     with connect(path) as connection:
         views = _views(connection, study, engine, method, eps)
-        wanted = " or ".join([_IN_VIEW] * len(views)) or "false"
+        wanted = " or ".join([IN_VIEW] * len(views)) or "false"
         return connection.execute(
             f"select * from marts.verdicts where {wanted} order by study, engine, method",
             [key for view in views for key in view],
@@ -71,20 +71,26 @@ def check_claim(
 ) -> Claim:
     """Do these features, or groups, lead? With no engine named, every engine must say so."""
     with connect(path) as connection:
-        studies = _column(connection, "select study from marts.studies")
-        if not studies:
-            raise RequestError(f"{path} holds no study.")
-        if study is None and len(studies) > 1:
-            raise RequestError(f"Name a study with --study: {_listed(sorted(studies))}.")
         views = _views(connection, study, engine, method, eps)
-        depth = _depth(connection, views[0].study, list(top), ordered, groups)
-        claims = [_check(connection, view, list(top)[:depth], ordered, groups) for view in views]
+        names = _stored_names(connection, only("study", [v.study for v in views]), top, groups)
+        depth = _depth(connection, views[0].study, names, ordered, groups)
+        claims = [_check(connection, view, names[:depth], ordered, groups) for view in views]
     lines = [
         f"{view.engine}, {view.method}, ε = {view.eps:g}: {claim.message}"
         for view, claim in zip(views, claims, strict=True)
     ]
     heading = "The claim holds." if all(claims) else "The claim does not hold."
     return Claim(all(claims), "\n".join([heading, *lines]))
+
+
+def only(key: str, values: Iterable[Any]) -> Any:
+    """The one study, engine, method or ε that the user can mean."""
+    choices = sorted(set(values))
+    if not choices:
+        raise RequestError("The warehouse holds no study.")
+    if len(choices) > 1:
+        raise RequestError(f"Name one {key} with --{key}: {_listed(map(str, choices))}.")
+    return choices[0]
 
 
 def _views(
@@ -117,20 +123,44 @@ def _views(
     return [view for view in views if isclose(view.eps, eps)]
 
 
+def _stored_names(
+    connection: DuckDBPyConnection, study: str, top: Sequence[str], groups: bool
+) -> list[str]:
+    """As the study spells them. A slide often names a variable, whose lags form a group."""
+    known, other = (_known(connection, study, each) for each in (groups, not groups))
+    names = [_spelt(name, known) for name in top]
+    if not set(names) <= set(known) and all(_spelt(name, other) in other for name in top):
+        wrong = _listed(name for name in names if name not in known)
+        raise RequestError(
+            f"Not a group but a feature: {wrong}. Leave out --groups."
+            if groups
+            else f"Not a feature but a group: {wrong}. Add --groups."
+        )
+    for name in names:
+        _require("group" if groups else "feature", name, known)
+        if names.count(name) > 1:
+            raise RequestError(f'"{name}" is named twice.')
+    return names
+
+
+def _known(connection: DuckDBPyConnection, study: str, groups: bool) -> list[str]:
+    column = "feature_group" if groups else "feature"
+    sql = f"select distinct {column} from marts.features where study = ?"
+    return _column(connection, sql, study)
+
+
+def _spelt(name: str, known: list[str]) -> str:
+    alike = [each for each in known if each.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
+
+
 def _depth(
     connection: DuckDBPyConnection, study: str, top: list[str], ordered: bool, groups: bool
 ) -> int:
     """The depth of the claim to look up. The order of all but the last is the order of all."""
-    noun, column = ("group", "feature_group") if groups else ("feature", "feature")
-    known = _column(
-        connection, f"select distinct {column} from marts.features where study = ?", study
-    )
+    noun, known = "group" if groups else "feature", _known(connection, study, groups)
     if not top:
         raise RequestError(f"Name one or more {noun}s, as in --top a,b,c.")
-    for name in top:
-        _require(noun, name, known)
-        if top.count(name) > 1:
-            raise RequestError(f'"{name}" is named twice.')
     depth = min(len(top), len(known) - 1)
     if len(top) == len(known) and not (ordered and depth):
         raise RequestError(f"That is every {noun}, so none is left to lead over. Name fewer.")
@@ -147,7 +177,7 @@ def _check(
         ("group_verdicts", "group_claims") if groups else ("verdicts", "top_claims")
     )
     row = connection.execute(
-        f"select verdict, reason, advice, not_checked from marts.{verdict_mart} where {_IN_VIEW}",
+        f"select verdict, reason, advice, not_checked from marts.{verdict_mart} where {IN_VIEW}",
         view,
     ).fetchone()
     if row is None:
@@ -158,7 +188,7 @@ def _check(
 
     cuts = connection.execute(
         f"""select features, objection, support, support_in_order, holds_in_order, holds
-        from marts.{claim_mart} where {_IN_VIEW} and depth <= ? order by depth""",
+        from marts.{claim_mart} where {IN_VIEW} and depth <= ? order by depth""",
         [*view, len(top)],
     ).fetchall()
     leaders, _, support, support_in_order, holds_in_order, holds = cuts[-1]
@@ -186,7 +216,7 @@ def _agreeing(support: float) -> str:
 def _require(noun: str, name: str, known: Iterable[str]) -> None:
     names = sorted(known)
     if name not in names:
-        near = get_close_matches(name, names, 10, 0) if len(names) > 10 else names
+        near = get_close_matches(name, names, 5, 0) if len(names) > 10 else names
         hint = "The closest are" if len(names) > 10 else "Choose from"
         raise RequestError(f'There is no {noun} "{name}". {hint}: {_listed(near)}.')
 

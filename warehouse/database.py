@@ -83,13 +83,13 @@ def creating(path: Path) -> Iterator[Path]:
 
 def mark_stale(connection: DuckDBPyConnection) -> None:
     """Record which models are ours too, so that dbt's hooks can tell them from a user's."""
-    models = sorted(file.stem for file in _model_files())
+    layers = ("staging", "intermediate", "marts")
+    models = sorted(name for layer in layers for name in model_names(layer))
     connection.execute("update raw.meta set marts = 'stale', dbt_models = ?", [models])
 
 
-def _model_files() -> Iterator[Path]:
-    for layer in ("staging", "intermediate", "marts"):
-        yield from (PROJECT / layer).rglob("*.sql")
+def model_names(layer: str) -> set[str]:
+    return {file.stem for file in (PROJECT / layer).rglob("*.sql")}
 
 
 def require_fresh(connection: DuckDBPyConnection, path: Path) -> None:
@@ -104,7 +104,9 @@ def _session(instance: str) -> Iterator[DuckDBPyConnection]:
     with duckdb.connect(instance) as connection:
         connection.execute("set autoinstall_known_extensions = false")
         connection.execute("set python_enable_replacements = false")
-        connection.execute("set enable_progress_bar = false")
+        # In a notebook without ipywidgets the bar is off, and even turning it off is an error.
+        if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
+            connection.execute("set enable_progress_bar = false")
         spill_to(connection, Path(tempfile.gettempdir(), f"rashomon-{uuid4().hex}"))
         yield connection
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 from duckdb import DuckDBPyConnection, StatementType
 
-from rashomon_lab.warehouse.database import reading, require_fresh
+from rashomon_lab.warehouse.database import model_names, reading, require_fresh
 from rashomon_lab.warehouse.errors import RequestError, WarehouseError, first_line
 
 if TYPE_CHECKING:
@@ -29,6 +29,12 @@ def connect(path: Path, need_marts: bool = True) -> Iterator[DuckDBPyConnection]
         yield connection
 
 
+def has_every_mart(connection: DuckDBPyConnection) -> bool:
+    """False for a warehouse that was last built before some mart existed."""
+    built = connection.execute("select table_name from information_schema.tables").fetchall()
+    return model_names("marts") <= {name for (name,) in built}
+
+
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
     with cursor(path, sql, parameters) as result:
         return result.df()
@@ -39,6 +45,7 @@ def cursor(path: Path, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Duc
     """Run a user's SQL, with `?` for each parameter, and yield the result to fetch from."""
     with connect(path) as connection:
         try:
+            connection.execute("set search_path = 'warehouse.main,warehouse.marts'")
             _require_reading(connection, sql)
             yield connection.execute(sql, parameters)
         except duckdb.OutOfMemoryException as error:

@@ -1,8 +1,7 @@
 {{ config(materialized="ephemeral") }}
 
--- A share is a ratio of two means over rows. To first order, its error is the sum of one term a
--- block, and the terms' scatter gives its variance. Members share their rows, so their terms are
--- averaged before they are squared: more members do not shrink this noise.
+-- The scatter of a share's terms over blocks gives its variance. Members share their rows, so their
+-- terms are averaged before they are squared: more members do not shrink this noise.
 with members as (
     select
         explanation_id,
@@ -20,33 +19,6 @@ pools as (
     select distinct * exclude (explanation_id) from members
 ),
 
-block_totals as (
-    select
-        explanation_id,
-        level,
-        block,
-        {{ ordered('sum', 'value') }} as block_total
-    from {{ ref('int_block_importances') }}
-    group by all
-),
-
-terms as (
-    select
-        explanation_id,
-        level,
-        feature_id,
-        block,
-        -- As a decimal, so that the sum is the same in any order.
-        cast(
-            blocks.n_rows / whole.n_rows * (blocks.value - whole.share * block_total)
-            / whole.total_importance as decimal(18, 15)
-        ) as term
-    from {{ ref('int_block_importances') }} as blocks
-    inner join block_totals using (explanation_id, level, block)
-    inner join {{ ref('int_importances') }} as whole using (explanation_id, level, feature_id)
-    where whole.share is not null
-),
-
 pooled as (
     select
         pool_id,
@@ -55,7 +27,8 @@ pooled as (
         block,
         cast(sum(term) as double) as term
     from members
-    inner join terms using (explanation_id)
+    inner join {{ ref('int_block_terms') }} using (explanation_id)
+    where has_share
     group by all
 ),
 

@@ -205,3 +205,28 @@ models:
       - *n_pairs
       - *n_members
       - *n_sound
+
+  - name: own_models
+    description: >-
+      Is the story of a model that you brought typical? Seeds are pooled. One row per study, engine,
+      method, eps, model, window_id.
+    config: {contract: {enforced: true}}
+    data_tests:
+      - one_row_per: {arguments: {key: "study, engine, method, eps, model, window_id"}}
+      - finite
+    columns:
+      - *study
+      - *engine
+      - *method
+      - *eps
+      - {name: model, data_type: varchar, description: The name that you gave it.}
+      - {name: window_id, data_type: integer, description: "The rolling window, from 0."}
+      - {name: gap, data_type: double, description: How far its validation score lies from the best.}
+      - {name: skill, data_type: double, description: 1 − its test MAE / that of the best naive forecast.}
+      - {name: is_member, data_type: boolean, description: Whether it is a member under every seed.}
+      - {name: mean_spearman, data_type: double, description: Its mean ρ with the other members of its fits.}
+      - {name: members_spearman, data_type: double, description: The mean ρ of those with each other.}
+      - *n_pairs
+      - {name: leaders, data_type: "varchar[]", description: "Its first features, by mean rank."}
+      - {name: members_leaders, data_type: "varchar[]", description: Those of the other members.}
+      - {name: reason, data_type: varchar, description: "Why it has no sound explanation, if so."}

@@ -20,6 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A table, a study file or a benchmark's name.")
+]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder of the warehouse and report.")]
 Study = Annotated[str | None, typer.Option(help="The study, where there are several.")]
 Engine = Annotated[str | None, typer.Option(help="The engine, where there are several.")]

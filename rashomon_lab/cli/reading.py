@@ -14,7 +14,7 @@ import typer
 
 from rashomon_lab import api, terminal
 from rashomon_lab.api import DEFAULT_OUT
-from rashomon_lab.cli.app import Engine, Eps, Method, Out, Study, app, with_options
+from rashomon_lab.cli.app import Data, Engine, Eps, Method, Out, Study, app, with_options
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.output import Output
 
@@ -25,7 +25,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 @app.command()
 @with_options(DataOptions)
 def inspect(
-    data: Annotated[str, typer.Argument(help="A table, a study file or a benchmark's name.")],
+    data: Data,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
     out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
     **options: Any,
@@ -54,7 +54,7 @@ def check(
     eps: Eps = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
-    """Does a slide's claim survive? Exit status 0 if so, and 1 if not."""
+    """Test a slide's claim: exit status 0 if it holds, 1 if not."""
     names = next(csv.reader([top], skipinitialspace=True), [])
     lab = api.open(out, study)
     claim = lab.check(names, ordered, engine=engine, method=method, eps=eps, groups=groups)
@@ -118,22 +118,21 @@ def report(
     eps: Eps = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
-    """Draw the page again, and export the charts of one study, engine, method and tolerance."""
-    from rashomon_lab.reports.page import write_report
+    """Draw the page again, and export its charts."""
+    from rashomon_lab.store import redraw
 
     lab = api.open(out, study)
-    with lab.out.exclusive():
-        write_report(lab.out.warehouse, lab.out.report)
-    terminal.say(f"Report: {lab.out.report}")
     if export:
         charts = lab.charts(engine=engine, method=method, eps=eps)
         for file in charts.export(export, ("svg", "png") if format == "both" else (format,)):
             terminal.say(str(file))
+    redraw(lab.out)
+    terminal.say(f"Report: {lab.out.report}")
 
 
 @app.command()
 def status(out: Out = DEFAULT_OUT) -> None:
-    """Show which fits are stored, which wait to be loaded, and which are missing or failed."""
+    """Show which fits are loaded, saved, missing or failed."""
     from rashomon_lab import store
     from rashomon_lab.warehouse.errors import WarehouseError
     from rashomon_lab.warehouse.query import connect

@@ -7,8 +7,7 @@ import typer
 
 from rashomon_lab import api, terminal
 from rashomon_lab.api import DEFAULT_OUT
-from rashomon_lab.cli.app import Out, Study, app, with_options
-from rashomon_lab.cli.summary import show_verdicts
+from rashomon_lab.cli.app import Data, Out, Study, app, with_options
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.output import Output
 from rashomon_lab.settings import Membership, Settings
@@ -19,23 +18,23 @@ Table = Annotated[Path, typer.Option(metavar="FILE", help="CSV or Parquet.")]
 @app.command()
 @with_options(Settings)
 def run(
-    data: Annotated[str, typer.Argument(help="A table, a study file or a benchmark's name.")],
+    data: Data,
     out: Out = DEFAULT_OUT,
     **settings: Any,
 ) -> None:
-    """Train, explain, load, run dbt, draw the report and print the verdict."""
-    show_verdicts(api.run(data, out=out, **settings))
+    """Train and explain models, and give a report and a verdict."""
+    api.run(data, out=out, **settings).show()
 
 
 @app.command()
 @with_options(Settings, but=DataOptions)
 def demo(out: Out = DEFAULT_OUT, **settings: Any) -> None:
-    """Run a study on a small real data set that ships with the package."""
+    """Run a study on a small real data set that is built in."""
     from rashomon_lab.ingest.demo import demo_settings
 
     data, defaults = demo_settings()
     given = {name: value for name, value in settings.items() if value is not None}
-    show_verdicts(api.run(data, out=out, **{"study": "demo"} | defaults | given))
+    api.run(data, out=out, **{"study": "demo"} | defaults | given).show()
 
 
 @app.command("import")
@@ -46,8 +45,8 @@ def import_shap(
     replace: Annotated[bool, typer.Option("--replace", help="Replace stored studies.")] = False,
     out: Out = DEFAULT_OUT,
 ) -> None:
-    """Load SHAP values and scores made elsewhere, then run dbt and draw the report."""
-    show_verdicts(api.import_shap(shap, scores, out=out, study=study, replace=replace))
+    """Report on SHAP values and scores that were made elsewhere."""
+    api.import_shap(shap, scores, out=out, study=study, replace=replace).show()
 
 
 @app.command()
@@ -56,7 +55,7 @@ def refresh(study: Study = None, out: Out = DEFAULT_OUT, **choice: Any) -> None:
     """Run dbt and draw the report again, with no training."""
     lab = api.open(out, study)
     lab.refresh(**choice)
-    show_verdicts(lab)
+    lab.show()
 
 
 @app.command()
@@ -73,7 +72,7 @@ def drop(study: str, out: Out = DEFAULT_OUT) -> None:
     options_metavar="[OPTIONS] DBT_ARGS...",
 )
 def dbt(context: typer.Context, out: Out = DEFAULT_OUT) -> None:
-    """Run any dbt command on the packaged project and this warehouse."""
+    """Run any dbt command on this warehouse."""
     from rashomon_lab.warehouse.dbt import passthrough
 
     output = api.open(out).out
@@ -85,7 +84,7 @@ def dbt(context: typer.Context, out: Out = DEFAULT_OUT) -> None:
 
 @app.command()
 def dbt_project(folder: Path) -> None:
-    """Copy the dbt project to a new folder, to add models of your own."""
+    """Copy the dbt project out, to add models of your own."""
     from rashomon_lab.warehouse.dbt import copy_project
 
     copy_project(folder)

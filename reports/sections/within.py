@@ -106,6 +106,20 @@ SECTION = Section(
             lambda step: _subsets("seed", step),
         ),
         Panel(
+            "own_models",
+            "Is your own model's story typical?",
+            "It is if it agrees with the members about as well as they do with each other, and has "
+            "the same leaders.",
+            """select study, engine, method, eps, model as "Model", window_id as "Window",
+                if(is_member, 'yes', 'no') as "Member", printf('%.0f%%', 100 * skill) as "Skill",
+                round(mean_spearman, 2) as "ρ with members",
+                round(members_spearman, 2) as "ρ among them",
+                coalesce(array_to_string(leaders, ' › '), reason) as "Its leaders",
+                array_to_string(members_leaders, ' › ') as "Theirs"
+            from marts.own_models order by model, window_id""",
+            empty="This study has no model of your own. You can add one from Python.",
+        ),
+        Panel(
             "top_five",
             "The top five of each family and seed",
             "What the slide would list, had only these models been tried.",

@@ -58,6 +58,15 @@ def test_row_level_values_keep_their_sign_and_may_name_the_family(tmp_path):
     assert study["models"][["family", "seed", "val_rmse"]].iloc[0].tolist() == ["f", 42, 2.0]
 
 
+def test_frames_with_other_usual_names_are_the_same_import():
+    shap, scores = tables()
+    names = {"window": "Fold", "value": "shap_value", "method": "explainer"}
+    renamed = read_outside(shap.rename(columns=names), scores.rename(columns=names))
+    assert (
+        renamed["imported"]["importances"] == read_outside(shap, scores)["imported"]["importances"]
+    )
+
+
 SHAP, SCORES = tables()
 
 
@@ -70,7 +79,7 @@ SHAP, SCORES = tables()
         (SHAP, SCORES.replace({"mae": {2: np.nan}}), 'not finite.*model "NA"'),
         (SHAP.replace({"value": {3: -3}}), SCORES, 'negative importance.*window "2"'),
         (SHAP, SCORES[:3], 'without a score.*window "2", model "NA"'),
-        (SHAP.drop(columns="feature"), SCORES, 'no column "feature"'),
+        (SHAP.drop(columns="feature"), SCORES, 'no column "feature".*melt'),
         (SHAP, SCORES.assign(seed=[0, 1, 0, 1]), 'Only one of the two files has the column "seed"'),
         (SHAP.assign(row_id=[0, None] * 8), SCORES, "no row_id"),
     ],

@@ -63,6 +63,7 @@ def from_importances():
             [Model(f"m{n}", USUAL, 1 + n / 99, w, s) for s, w in each_seed for n in range(2)],
             ABC,
         ),
+        study("far apart", [Model(f"m{n}", USUAL, 1 + n * 0.08, w) for n, w in each_seed], ABC),
         study("one family", [Model(f"m{n}", USUAL, 1 + n / 99, w) for n, w in each_seed], ABC),
     ]
 

@@ -46,7 +46,7 @@ EXPECTED = {
         "(repeating the last value) on test rows: their error is 1.0% lower",
     ),
     "by luck": ("no_skill", [], "could be chance"),
-    "not always": ("no_skill", [], "at least one window"),
+    "not always": ("no_skill", [], "but no better in window 2"),
     "bad pick": ("no_skill", [], "higher"),
     "duplicates": ("partly_stable", [2, 3], "x0 and x1 lead"),
     "same hash": ("insufficient_evidence", [], "only one good model"),
@@ -87,6 +87,13 @@ def test_a_planted_study_gets_its_verdict(headlines, claims, study):
     assert claims[(claims.study == study) & claims.holds].depth.tolist() == depths
     assert words in headlines.reason[study]
     assert (headlines.advice[study] is None) == (verdict == "stable")
+
+
+def test_advice_names_only_what_could_help(headlines):
+    assert "--eps 0.2 has enough" in headlines.advice["far apart"]
+    assert "has enough" not in headlines.advice["one model"]
+    assert "row-level" in headlines.advice["scrambled"]
+    assert "row-level" not in headlines.advice["spell"]
 
 
 def test_every_study_engine_method_and_tolerance_has_a_verdict(path, studies):
@@ -182,7 +189,7 @@ def test_naming_an_engine_asks_it_alone(path):
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ({"study": None}, "Name a study"),
+        ({"study": None}, "Name one study with --study"),
         ({"study": "agred"}, "closest are: agreed"),
         ({"top": ["z"]}, 'no feature "z". Choose from: a, b, c, d'),
         ({"top": []}, "one or more"),

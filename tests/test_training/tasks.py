@@ -1,3 +1,9 @@
+"""Small problems with what real ones have: gaps, a flag, codes, zeros and a constant column."""
+
+import socket
+from contextlib import contextmanager
+from unittest import mock
+
 import numpy as np
 
 from rashomon_lab.ingest.design import build_design
@@ -7,6 +13,37 @@ from rashomon_lab.training.engines.candidate import Task
 from tests.product import shops
 
 SHOPS = {"target": "sales", "id": "shop", "known": ["price", "promo", "event"], "lags": 1}
+FEATURES = ("constant", 'price "net" [€]', "a b", "a_b", "promo", "code")
+
+
+def rows(count, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(count, len(FEATURES))).astype(np.float32)
+    X[:, 0], X[:, 4], X[:, 5] = 7, X[:, 4] > 0, rng.integers(4, size=count)
+    y = 50 + 4 * X[:, 1] + 2 * X[:, 2] * X[:, 4] + np.sin(2 * X[:, 3]) + X[:, 5]
+    gaps = rng.random(X.shape) < [0, 0.1, 0.1, 0, 0, 0.1]
+    X[gaps] = np.nan
+    return X, y + 3 * gaps[:, 2] + rng.normal(size=count)
+
+
+X, BACKGROUND = rows(60, seed=1)[0], rows(20, seed=2)[0]
+
+
+def task(scratch, seed=0, **options):
+    return Task(*rows(400, 0), 320, 320, FEATURES, seed, 1, Settings(**options), scratch)
+
+
+@contextmanager
+def hosts_called():
+    """The hosts that Python connects to meanwhile."""
+    hosts, connect = set(), socket.socket.connect
+
+    def record(self, address):
+        hosts.add(address[0])
+        return connect(self, address)
+
+    with mock.patch.object(socket.socket, "connect", record):
+        yield hosts
 
 
 def window_of(source=None, **options):
@@ -17,11 +54,10 @@ def window_of(source=None, **options):
 
 
 def task_of(window, scratch, seed=0, **options):
-    rows, split = window.train, (window.head_end, window.tail_start)
-    return Task(rows.X, rows.y, *split, window.features, seed, 1, Settings(**options), scratch)
+    return Task.of(window, seed, 1, Settings(**options), scratch)
 
 
 def miss(result, predict, X):
     """How far the values are from adding up to the predictions."""
-    rows = X if result.rows is None else X[result.rows]
-    return np.abs(result.base_value + result.values.sum(axis=1) - predict(rows)).max()
+    explained = X if result.rows is None else X[result.rows]
+    return np.abs(result.base_value + result.values.sum(axis=1) - predict(explained)).max()

@@ -9,8 +9,7 @@ from rashomon_lab.training.engines.autogluon_models import as_frame
 from rashomon_lab.training.explain.sampling import sample_shapley
 from tests.product import shops
 from tests.test_training.brute_force import shapley
-from tests.test_training.small_task import hosts_called
-from tests.test_training.tasks import SHOPS, miss, task_of, window_of
+from tests.test_training.tasks import SHOPS, hosts_called, miss, task_of, window_of
 
 SMALL = {
     "GBM": {"num_boost_round": 15},

@@ -7,7 +7,7 @@ import pytest
 
 from rashomon_lab.training.engines import h2o as engine
 from rashomon_lab.training.engines.candidate import EngineDied, attempt
-from tests.test_training.small_task import BACKGROUND, X, hosts_called, task
+from tests.test_training.tasks import BACKGROUND, X, hosts_called, task
 
 pytest.importorskip("h2o")
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="needs Java")

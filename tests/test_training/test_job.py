@@ -79,3 +79,10 @@ def test_a_model_on_the_boundary_or_near_the_best_by_another_metric_is_explained
         "far": {"val_mae": 3.61, "val_rmse": 9.0, "val_ic": -0.13},
     }
     assert near_best(scores, 0.2) == {"best", "boundary", "ranks well"}
+
+
+def test_an_own_model_keeps_a_name_that_the_search_uses_too(window):
+    families = (
+        fit(window, models={"lightgbm": DummyRegressor()})["models"].set_index("model").family
+    )
+    assert (families["lightgbm"], families["lightgbm_2"]) == ("Dummy", "LightGBM")

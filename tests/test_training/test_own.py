@@ -1,3 +1,4 @@
+import lightgbm
 import numpy as np
 import pytest
 from lightgbm import LGBMRegressor
@@ -10,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from xgboost import XGBRegressor
 
+from rashomon_lab import InputError
 from rashomon_lab.training.engines.candidate import Failure
-from rashomon_lab.training.engines.own import fit_own
-from tests.test_training.small_task import BACKGROUND, FEATURES, X, task
-from tests.test_training.tasks import miss
+from rashomon_lab.training.engines.own import fit_own, refittable
+from tests.test_training.tasks import BACKGROUND, FEATURES, X, miss, rows, task
 
 LIGHTGBM = LGBMRegressor(n_estimators=10, n_jobs=1, verbose=-1)
 XGBOOST = XGBRegressor(n_estimators=10, n_jobs=1)
@@ -67,3 +68,40 @@ def test_a_model_that_cannot_fit_gives_its_reason_and_the_others_go_on():
     failed, fitted = fit_own({"ridge": Ridge(), "trees": XGBOOST}, task(None))
     assert "NaN" in str(failed.reason)
     assert fitted.predict(X).shape == (len(X),)
+
+
+def trained_by_a_user(how):
+    """On the rows of `task`, with far more rounds allowed than early stopping keeps."""
+    train, held = rows(400, 0), rows(200, 3)
+    if how == "xgboost":
+        model = XGBRegressor(n_estimators=500, early_stopping_rounds=3, n_jobs=1, random_state=0)
+        return model.fit(*train, eval_set=[held], verbose=False)
+    if how == "estimator":
+        model = LGBMRegressor(n_estimators=500, early_stopping_round=3, n_jobs=1, verbose=-1)
+        return model.fit(*train, eval_X=held[0], eval_y=held[1])
+    aliases = {"eta": 0.3, "sub_feature": 0.7, "min_data": 7, "seed": 5, "early_stopping": 3}
+    data = lightgbm.Dataset(*train)
+    booster = lightgbm.train(
+        {"objective": "l1", "verbose": -1, "nthread": 1} | aliases,
+        data,
+        500,
+        [data.create_valid(*held)],
+    )
+    return booster if how == "booster" else lightgbm.Booster(model_str=booster.model_to_string())
+
+
+@pytest.mark.parametrize("how", ["booster", "saved booster", "estimator", "xgboost"])
+def test_a_trained_booster_fitted_again_on_its_rows_predicts_as_it_did(how):
+    given = trained_by_a_user(how)
+    found = fit(refittable({"mine": given})["mine"])
+    assert not isinstance(found, Failure), found.reason
+    np.testing.assert_allclose(found.predict(X), given.predict(X), rtol=1e-6)
+    assert found.explainers["interventional"](X, BACKGROUND).is_exact
+
+
+@pytest.mark.parametrize(
+    ("models", "message"), [(LIGHTGBM, "a name"), ([LIGHTGBM], "a name"), ({"f": len}, '"f"')]
+)
+def test_what_cannot_be_fitted_again_is_refused(models, message):
+    with pytest.raises(InputError, match=message):
+        refittable(models)

@@ -5,8 +5,7 @@ from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.explain import sampling
 from rashomon_lab.training.explain.sampling import sample_shapley, sample_together
 from tests.test_training.brute_force import shapley
-from tests.test_training.small_task import BACKGROUND, X, rows
-from tests.test_training.tasks import miss
+from tests.test_training.tasks import BACKGROUND, X, miss, rows
 
 
 def tangled(table):

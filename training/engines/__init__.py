@@ -1,7 +1,7 @@
 """The model searches. An engine is a module of this package that is named in `ENGINES`.
 
 It has `LIBRARIES` (whose versions a result records), `SETTINGS` (the options that change its
-results), `check()` (raises InputError if it cannot run here) and the context manager
+results), `check(options)` (raises InputError if it cannot run here) and the context manager
 `search(task)`, which gives the models, ready to predict and explain until it exits.
 """
 

@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pandas as pd
 
+from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.autogluon_models import Models, as_frame
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, require_extra
 from rashomon_lab.training.memory import available_memory
+from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("autogluon.tabular", "lightgbm", "xgboost", "catboost", "scikit-learn")
 SETTINGS = ("budget", "preset")
@@ -19,8 +22,17 @@ SEEDS_APART = 1000
 """The folds of a bag take the seeds that follow its own."""
 
 
-def check() -> None:
+def check(options: TrainingOptions) -> None:
     require_extra("autogluon", "autogluon")
+    if options.preset == TrainingOptions().preset or Path(options.preset).is_file():
+        return
+    from autogluon.tabular.configs import presets_configs as presets
+
+    if options.preset not in presets.tabular_presets_dict | presets.tabular_presets_alias:
+        raise InputError(
+            f'AutoGluon has no preset "{options.preset}". '
+            f"Choose from {', '.join(presets.tabular_presets_dict)}."
+        )
 
 
 @contextmanager

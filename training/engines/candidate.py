@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.window import Window
 from rashomon_lab.training.explain.attribution import Explainer, Predict
 from rashomon_lab.training.options import TrainingOptions
 
@@ -29,6 +30,13 @@ class Task:
     options: TrainingOptions
     scratch: Path
     """An empty folder for model files and logs. The job removes it."""
+
+    @classmethod
+    def of(
+        cls, window: Window, seed: int, cores: int, options: TrainingOptions, scratch: Path
+    ) -> "Task":
+        rows, split = window.train, (window.head_end, window.tail_start)
+        return cls(rows.X, rows.y, *split, window.features, seed, cores, options, scratch)
 
     @property
     def head(self) -> tuple[np.ndarray, np.ndarray]:

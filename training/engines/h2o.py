@@ -10,12 +10,13 @@ from functools import partial
 
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, require_extra
+from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("h2o",)
 SETTINGS = ("max_models", "budget")
 
 
-def check() -> None:
+def check(options: TrainingOptions) -> None:
     require_extra("h2o", "h2o")
     if not shutil.which("java"):
         raise InputError(

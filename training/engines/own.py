@@ -10,8 +10,10 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.explain.methods import explainers_for
+from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("scikit-learn",)
 SETTINGS = ()
@@ -20,9 +22,10 @@ SETTINGS = ()
 FAMILIES = {"LGBM": "LightGBM", "XGB": "XGBoost"}
 AWKWARD_IN_NAMES = re.compile(r'[\[\]<{}":,\s]')
 """LightGBM or XGBoost refuses these, or rewrites them so that two names can clash."""
+EARLY_STOPPING = ("early_stopping", "early_stopping_round", "early_stopping_rounds")
 
 
-def check() -> None:
+def check(options: TrainingOptions) -> None:
     """The models are given, so their libraries are there."""
 
 
@@ -30,6 +33,42 @@ def check() -> None:
 def search(task: Task) -> Iterator[list[Candidate | Failure]]:
     """No search: the job adds the user's models to those of every engine."""
     yield []
+
+
+def refittable(models: Any) -> dict[str, Any]:
+    """For each model that the user gave, an estimator that learns as that one did."""
+    if not isinstance(models, Mapping) or not all(isinstance(name, str) for name in models):
+        raise InputError('Give each model a name, as in models={"mine": model}.')
+    estimators = {name: _estimator(model) for name, model in models.items()}
+    for name, model in estimators.items():
+        if not (hasattr(model, "fit") and hasattr(model, "predict")):
+            raise InputError(
+                f'The model "{name}" cannot be fitted again on each window: give one with fit and '
+                "predict, such as an XGBRegressor, or a LightGBM Booster."
+            )
+    return estimators
+
+
+def _estimator(model: Any) -> Any:
+    """A booster that was stopped early gets the rounds that it kept, not those it was allowed."""
+    home = type(model).__module__
+    if home == "lightgbm.basic":
+        import lightgbm
+
+        # Read back from text, the parameters have their main names, which win over any alias.
+        saved = lightgbm.Booster(model_str=model.model_to_string())
+        dropped = ("categorical_feature", "num_iterations", "num_threads", *EARLY_STOPPING)
+        kept = {name: value for name, value in saved.params.items() if name not in dropped}
+        rounds = saved.current_iteration()
+        return lightgbm.LGBMRegressor(**kept | {"n_estimators": rounds, "verbosity": -1})
+    if home == "lightgbm.sklearn" and getattr(model, "best_iteration_", None):
+        rounds = model.best_iteration_
+    elif home == "xgboost.sklearn" and hasattr(model, "best_iteration"):
+        rounds = model.best_iteration + 1
+    else:
+        return model
+    unset = dict.fromkeys(set(EARLY_STOPPING) & set(model.get_params()))
+    return clone(model).set_params(n_estimators=rounds, **unset)
 
 
 def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:

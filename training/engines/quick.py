@@ -19,6 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from rashomon_lab.ingest.periods import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.explain.methods import explainers_for
+from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("lightgbm", "xgboost", "scikit-learn")
 SETTINGS = ("max_models",)
@@ -48,7 +49,7 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def check() -> None:
+def check(options: TrainingOptions) -> None:
     """Everything that this engine needs installs with the package."""
 
 

@@ -10,32 +10,11 @@ with voters as (
     where has_rows
 ),
 
-blocks as (
-    select
-        *,
-        sum(value) over (partition by explanation_id, level, block) as block_total
-    from {{ ref('int_block_importances') }}
-),
-
--- What each block adds to the error of a member's share. A spell in which all features swell alike
--- adds nothing. A sampled explanation has fewer rows in a block, or none, and its terms scatter more.
 block_terms as (
-    select
-        pool_id,
-        window_id,
-        level,
-        feature_id,
-        block,
-        round(
-            fsum(
-                blocks.n_rows / whole.n_rows * (blocks.value - coalesce(share, 0) * block_total)
-                / greatest(total_importance, 1e-300) / n_voters
-            ), 12
-        ) as term
+    select pool_id, window_id, level, feature_id, block, cast(sum(term) as double) / n_voters as term
     from voters
-    inner join {{ ref('int_importances') }} as whole using (explanation_id)
-    inner join blocks using (explanation_id, level, feature_id)
-    group by all
+    inner join {{ ref('int_block_terms') }} using (explanation_id)
+    group by pool_id, window_id, level, feature_id, block, n_voters
 ),
 
 row_noise as (

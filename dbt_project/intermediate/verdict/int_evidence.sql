@@ -48,6 +48,7 @@ select
     skills.* exclude (study, engine),
     source,
     metric,
+    settings,
     case
         when skill_shortfall is not null then 'no_skill'
         when n_windows < 2 then 'one_window'

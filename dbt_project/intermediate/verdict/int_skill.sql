@@ -44,6 +44,7 @@ windows as (
         engine,
         metric,
         is_best,
+        window_id,
         naive,
         -- A naive forecast without any error cannot be beaten.
         coalesce({{ ordered('sum', 'weight * gain') }}, 0) as window_gain,
@@ -62,6 +63,7 @@ pooled as (
         list_sort(list(distinct naive)) as naives,
         {{ ordered('avg', 'window_gain') }} as mean_gain,
         min(window_gain) as least_gain,
+        first(window_id order by window_gain, window_id) as worst_window,
         count(*) as n_windows,
         flatten(list(parts order by window_gain)) as all_parts
     from windows
@@ -95,6 +97,8 @@ select
     skill,
     skill_low,
     worst_window_skill,
-    coalesce(shortfall, max(shortfall) over (partition by study, engine)) as skill_shortfall
+    first(shortfall) over telling as skill_shortfall,
+    first(worst_window) over telling as worst_window
 from tested
+window telling as (partition by study, engine order by shortfall is null, not is_best)
 qualify is_best
