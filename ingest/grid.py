@@ -117,6 +117,12 @@ def tidy(header: Sequence[str], columns: Sequence[pd.Series]) -> pd.DataFrame:
     return cells if is_data.all() else cells[is_data]
 
 
+def whole_text(column: pd.Series) -> pd.Series:
+    """As text, with 7.0 written 7."""
+    text = column.astype(TEXT)
+    return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
+
+
 def _rows_split(rows: list[list[str]]) -> tuple[int, bool]:
     """Whether a separator splits few, half or most of the rows, and whether a row of words."""
     split = [row for row in rows if len(row) > 1]

@@ -9,6 +9,10 @@ def _as_list(given: Any) -> list[Any]:
     return [given] if isinstance(given, str | int | float) else list(given)
 
 
+def split_commas(given: Any) -> list[str]:
+    return [part for each in _as_list(given) for part in str(each).split(",")]
+
+
 class DataOptions(BaseModel):
     """Lists of columns keep their commas until the file is open, as a name may hold one."""
 
@@ -88,10 +92,7 @@ class DesignOptions(DataOptions):
         (), description="A group of features or variables, as in weather=wind,rain."
     )
 
-    @field_validator("lags", "rolling", mode="before")
-    @classmethod
-    def _split_counts(cls, given: Any) -> list[str]:
-        return [part for each in _as_list(given) for part in str(each).split(",")]
+    _split_counts = field_validator("lags", "rolling", mode="before")(split_commas)
 
     @field_validator("group", mode="before")
     @classmethod

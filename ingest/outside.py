@@ -11,20 +11,21 @@ import pyarrow as pa
 from rashomon_lab.ingest import names, times
 from rashomon_lab.ingest.errors import InputError, naming
 from rashomon_lab.ingest.files import Source, Table, read_table
+from rashomon_lab.ingest.grid import whole_text
 from rashomon_lab.ingest.numerals import read_numbers
 from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.ingest.window import METRICS, SCORES
 
 Tables = dict[str, pd.DataFrame | pa.Table]
 
 MODEL = ["study", "engine", "seed", "window", "model"]
 EXPLANATION = [*MODEL, "method"]
-SCORES = [f"{period}_{metric}" for metric in ("mae", "rmse", "ic") for period in ("val", "test")]
 LABELS = [*EXPLANATION, "feature", "family"]
 ALIASES = {
     "window": ("window_id", "fold"),
     "value": ("shap_value", "shap"),
     "method": ("explainer",),
-    **{f"val_{metric}": (metric,) for metric in ("mae", "rmse", "ic")},
+    **{f"val_{metric}": (metric,) for metric in METRICS},
 }
 DERIVED = re.compile(r"(.+?)[_ .](?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.IGNORECASE)
 OWN_PAST = re.compile(r"(?:(?:target|y)[_ .])?(?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.I)
@@ -82,7 +83,7 @@ def _read(source: Source, required: list[str], optional: list[str]) -> pd.DataFr
 def _column(name: str, cells: pd.Series, table: Table) -> pd.Categorical | np.ndarray:
     if name in LABELS:
         codes, distinct = cells.factorize()
-        same, labels = times.whole_text(pd.Series(distinct)).factorize()
+        same, labels = whole_text(pd.Series(distinct)).factorize()
         return pd.Categorical.from_codes(np.append(same, -1)[codes], labels.astype(object))
     numbers = read_numbers(cells, table, DataOptions())
     numbers.refuse_words("Mend the row.")

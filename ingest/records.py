@@ -11,6 +11,7 @@ import pandas as pd
 from rashomon_lab.ingest import limits, names, screening, times
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.files import Table
+from rashomon_lab.ingest.grid import whole_text
 from rashomon_lab.ingest.numerals import read_numbers
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.roles import Roles
@@ -85,7 +86,7 @@ def _read_series(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
                 "Fill it in, or remove the row."
             )
         codes, distinct = column.factorize()
-        ranks, levels = times.whole_text(pd.Series(distinct)).factorize(sort=True)
+        ranks, levels = whole_text(pd.Series(distinct)).factorize(sort=True)
         series, pairs = pd.factorize(series * len(levels) + ranks[codes], sort=True)
         parts = levels.tolist()
         labels = [

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rashomon_lab.ingest import dates, limits, names, times
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.ingest.grid import TEXT
+from rashomon_lab.ingest.grid import TEXT, whole_text
 from rashomon_lab.ingest.options import DataOptions
 
 COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
@@ -121,7 +121,7 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     compact = [
         name
         for name in columns
-        if times.whole_text(cells[name].head(100)).str.fullmatch(COMPACT_DATE).all()
+        if whole_text(cells[name].head(100)).str.fullmatch(COMPACT_DATE).all()
     ]
     if len(compact) == 1:
         return compact

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from rashomon_lab.ingest import dates, names
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.ingest.grid import TEXT
+from rashomon_lab.ingest.grid import TEXT, whole_text
 from rashomon_lab.ingest.options import DataOptions
 
 CLOCK = (
@@ -108,12 +108,6 @@ def _join_date(columns: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
             joined = joined + f"-{mark}" + text[part].str.removeprefix(mark or " ")
     clocks = [columns[parts[part]] for part in ("hour", "minute") if part in parts]
     return joined.rename(",".join(given)), clocks
-
-
-def whole_text(column: pd.Series) -> pd.Series:
-    """As text, with 7.0 written 7."""
-    text = column.astype(TEXT)
-    return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
 
 
 def _read_column(column: pd.Series, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray | None]:

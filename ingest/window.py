@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+METRICS = ("mae", "rmse", "ic")
+SCORES = [f"{period}_{metric}" for metric in METRICS for period in ("val", "test")]
+"""What a model is scored by on a window."""
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -46,7 +46,7 @@ class Lab:
 
     def verdict(self, **view: Any) -> pd.DataFrame:
         """A row for each study and engine. Narrow it by `study`, `engine`, `method` or `eps`."""
-        from rashomon_lab.warehouse.claims import verdicts
+        from rashomon_lab.warehouse.views import verdicts
 
         return verdicts(self.out.warehouse, **{"study": self.study} | view)
 

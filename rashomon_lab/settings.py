@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.ingest.options import DesignOptions
+from rashomon_lab.ingest.options import DesignOptions, split_commas
 from rashomon_lab.training.engines import ENGINES
 from rashomon_lab.training.options import TrainingOptions
 
@@ -30,10 +30,7 @@ class Membership(BaseModel):
         (), description="Tolerances, such as 0.01,0.05 (default 0.02,0.05,0.1,0.2,0.3)."
     )
 
-    @field_validator("eps", mode="before")
-    @classmethod
-    def _split_numbers(cls, given: Any) -> list[str]:
-        return [part for each in given for part in str(each).split(",")]
+    _split_numbers = field_validator("eps", mode="before")(split_commas)
 
 
 class Settings(Membership, TrainingOptions, DesignOptions):

@@ -45,8 +45,10 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
         from rashomon_lab.training.engines.own import refittable  # It loads scikit-learn.
 
         models = refittable(models)
-    panel = read_panel(source, settings)
-    design = build_design(panel, settings)
+    engines = settings.engine or ["own" if models else "quick"]
+    for engine in [] if settings.scheduler else engines:
+        engine_module(engine).check(settings)
+    design = build_design(read_panel(source, settings), settings)
     if settings.metric == "ic" and design.n_series < FEWEST_SERIES:
         raise InputError(
             f"--metric ic ranks series against each other, so it needs {FEWEST_SERIES} or more; "
@@ -56,9 +58,7 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
         terminal.note(sentence)
 
     plans = []
-    for engine in settings.engine or ["own" if models else "quick"]:
-        if not settings.scheduler:
-            engine_module(engine).check(settings)
+    for engine in engines:
         decisive = identity.fit_settings(settings, engine, design.data_hash, models)
         plans.append(Plan(str(settings.study), engine, decisive, settings.seeds, design.n_windows))
     data_name = None if isinstance(source, pd.DataFrame) else source.name

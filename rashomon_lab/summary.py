@@ -8,8 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from rashomon_lab import terminal
 from rashomon_lab.output import Output
-from rashomon_lab.warehouse.claims import IN_VIEW
 from rashomon_lab.warehouse.query import connect, has_every_mart
+from rashomon_lab.warehouse.views import IN_VIEW
 
 COLOURS = {"stable": "green", "partly_stable": "yellow", "unstable": "red"}
 VIEWS_IN_FULL = 3

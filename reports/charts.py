@@ -13,8 +13,8 @@ from altair.utils.schemapi import debug_mode
 from rashomon_lab.reports.panel import KEYS, Panel, fetch
 from rashomon_lab.reports.sections import SECTIONS
 from rashomon_lab.reports.style import CONFIG, row_height
-from rashomon_lab.warehouse.claims import only, verdicts
 from rashomon_lab.warehouse.query import connect
+from rashomon_lab.warehouse.views import only, verdicts
 
 PANELS = {panel.name: panel for section in SECTIONS for panel in section.panels if panel.draw}
 WIDTH = 560

@@ -14,7 +14,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#CC79A7",
     "#56B4E9",
 )
-YELLOW, INK, GREY, PALE = "#F0E442", "#1F2933", "#9AA5B1", "#E4E7EB"
+YELLOW, INK, GREY = "#F0E442", "#1F2933", "#9AA5B1"
 PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, YELLOW, GREY]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'DejaVu Sans', sans-serif"
 LINE = 20

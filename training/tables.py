@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rashomon_lab.ingest.window import SCORES
 from rashomon_lab.training.explain.attribution import Attribution
 
 Tables = dict[str, pa.Table]
 
-SCORES = [f"{period}_{name}" for name in ("mae", "rmse", "ic") for period in ("val", "test")]
 MODELS = pa.schema(
     dict.fromkeys(["model", "family", "prediction_hash", "failure"], pa.string())
     | dict.fromkeys(SCORES, pa.float64())

@@ -1,28 +1,22 @@
-"""Looking up verdicts, and whether a slide's claim holds. The marts decide; this only words it."""
+"""Whether a slide's claim holds. The marts decide; this only words it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
-from math import floor, isclose
+from math import floor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.query import connect
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-DEFAULT_METHOD = "interventional"
+from rashomon_lab.warehouse.views import IN_VIEW, View, only, require, stored_views
 
 _OBJECTIONS = {
     "disagreement": "and it takes {needed}",
     "noise": "but the lead is within the noise",
     "drift": "but their errors on test rows contradict it",
 }
-IN_VIEW = "study = ? and engine = ? and method = ? and eps = ?"
 
 
 @dataclass(frozen=True)
@@ -33,30 +27,6 @@ class Claim:
 
     def __bool__(self) -> bool:
         return self.holds
-
-
-class _View(NamedTuple):
-    study: str
-    engine: str
-    method: str
-    eps: float
-
-
-def verdicts(
-    path: Path,
-    study: str | None = None,
-    engine: str | None = None,
-    method: str | None = None,
-    eps: float | None = None,
-) -> "pd.DataFrame":
-    """Rows of marts.verdicts: by default of each study and engine, at the study's headline ε."""
-    with connect(path) as connection:
-        views = _views(connection, study, engine, method, eps)
-        wanted = " or ".join([IN_VIEW] * len(views)) or "false"
-        return connection.execute(
-            f"select * from marts.verdicts where {wanted} order by study, engine, method",
-            [key for view in views for key in view],
-        ).df()
 
 
 def check_claim(
@@ -71,7 +41,7 @@ def check_claim(
 ) -> Claim:
     """Do these features, or groups, lead? With no engine named, every engine must say so."""
     with connect(path) as connection:
-        views = _views(connection, study, engine, method, eps)
+        views = stored_views(connection, study, engine, method, eps)
         names = _stored_names(connection, only("study", [v.study for v in views]), top, groups)
         depth = _depth(connection, views[0].study, names, ordered, groups)
         claims = [_check(connection, view, names[:depth], ordered, groups) for view in views]
@@ -83,46 +53,6 @@ def check_claim(
     return Claim(all(claims), "\n".join([heading, *lines]))
 
 
-def only(key: str, values: Iterable[Any]) -> Any:
-    """The one study, engine, method or ε that the user can mean."""
-    choices = sorted(set(values))
-    if not choices:
-        raise RequestError("The warehouse holds no study.")
-    if len(choices) > 1:
-        raise RequestError(f"Name one {key} with --{key}: {_listed(map(str, choices))}.")
-    return choices[0]
-
-
-def _views(
-    connection: DuckDBPyConnection,
-    study: str | None,
-    engine: str | None,
-    method: str | None,
-    eps: float | None,
-) -> list[_View]:
-    stored = connection.execute(
-        "select study, engine, method, eps from marts.verdicts order by all"
-    )
-    views = list(map(_View._make, stored.fetchall()))
-    for key, wanted in (("study", study), ("engine", engine), ("method", method)):
-        if wanted is not None:
-            _require(key, wanted, {getattr(view, key) for view in views})
-            views = [view for view in views if getattr(view, key) == wanted]
-
-    usual = {view[:2] for view in views if view.method == DEFAULT_METHOD}
-    views = [view for view in views if view.method == DEFAULT_METHOD or view[:2] not in usual]
-
-    if eps is None:
-        headlines = connection.execute("select study, headline_eps from marts.studies").fetchall()
-        return [view for view in views if (view.study, view.eps) in headlines]
-    if not any(isclose(view.eps, eps) for view in views):
-        known = _listed(f"{each:g}" for each in sorted({view.eps for view in views}))
-        raise RequestError(
-            f"There is no ε = {eps:g}. Choose from {known}, or use `rashomon refresh --eps`."
-        )
-    return [view for view in views if isclose(view.eps, eps)]
-
-
 def _stored_names(
     connection: DuckDBPyConnection, study: str, top: Sequence[str], groups: bool
 ) -> list[str]:
@@ -130,14 +60,14 @@ def _stored_names(
     known, other = (_known(connection, study, each) for each in (groups, not groups))
     names = [_spelt(name, known) for name in top]
     if not set(names) <= set(known) and all(_spelt(name, other) in other for name in top):
-        wrong = _listed(name for name in names if name not in known)
+        wrong = ", ".join(name for name in names if name not in known)
         raise RequestError(
             f"Not a group but a feature: {wrong}. Leave out --groups."
             if groups
             else f"Not a feature but a group: {wrong}. Add --groups."
         )
     for name in names:
-        _require("group" if groups else "feature", name, known)
+        require("group" if groups else "feature", name, known)
         if names.count(name) > 1:
             raise RequestError(f'"{name}" is named twice.')
     return names
@@ -171,7 +101,7 @@ def _depth(
 
 
 def _check(
-    connection: DuckDBPyConnection, view: _View, top: list[str], ordered: bool, groups: bool
+    connection: DuckDBPyConnection, view: View, top: list[str], ordered: bool, groups: bool
 ) -> Claim:
     verdict_mart, claim_mart = (
         ("group_verdicts", "group_claims") if groups else ("verdicts", "top_claims")
@@ -194,17 +124,19 @@ def _check(
     leaders, _, support, support_in_order, holds_in_order, holds = cuts[-1]
     needed = f"{_threshold(connection, 'min_support'):.0%}"
     if set(leaders) != set(top) or (ordered and leaders != top):
-        found = f"{_listed(leaders)} ({_agreeing(support_in_order if ordered else support)})"
+        found = f"{', '.join(leaders)} ({_agreeing(support_in_order if ordered else support)})"
         return Claim(False, f"By median rank the top is {found}. {reason}")
     if holds_in_order if ordered else holds:
         extent = _agreeing(support_in_order if ordered else support)
-        said = f"{_listed(top)} on top{', in this order' * (ordered and len(top) > 1)}: {extent}."
+        said = f"{', '.join(top)} on top{', in this order' * (ordered and len(top) > 1)}: {extent}."
         return Claim(True, " ".join(filter(None, [said, not_checked])))
 
     for leaders, objection, support, *_ in cuts if ordered else cuts[-1:]:
         if objection is not None:
             why = _OBJECTIONS[objection].format(needed=needed)
-            return Claim(False, f"{_listed(leaders)} on top: {_agreeing(support)}, {why}. {reason}")
+            return Claim(
+                False, f"{', '.join(leaders)} on top: {_agreeing(support)}, {why}. {reason}"
+            )
     return Claim(False, f"In this order: {_agreeing(support_in_order)}, and it takes {needed}.")
 
 
@@ -213,21 +145,9 @@ def _agreeing(support: float) -> str:
     return f"{floor(support * 100 + 1e-9)}% of the good models agree in the worst window"
 
 
-def _require(noun: str, name: str, known: Iterable[str]) -> None:
-    names = sorted(known)
-    if name not in names:
-        near = get_close_matches(name, names, 5, 0) if len(names) > 10 else names
-        hint = "The closest are" if len(names) > 10 else "Choose from"
-        raise RequestError(f'There is no {noun} "{name}". {hint}: {_listed(near)}.')
-
-
 def _threshold(connection: DuckDBPyConnection, name: str) -> float:
     return _column(connection, "select value from marts.thresholds where name = ?", name)[0]
 
 
 def _column(connection: DuckDBPyConnection, sql: str, *parameters: str) -> list[Any]:
     return [value for (value,) in connection.execute(sql, parameters).fetchall()]
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names)

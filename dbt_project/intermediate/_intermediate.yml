@@ -35,6 +35,8 @@ models:
     description: Agreement of those rankings between consecutive windows, averaged.
   - name: int_set_totals
     description: One row per study, engine, method and eps, with the sizes of its sets.
+  - name: int_own_models
+    description: One row per fit, method, eps and model of the user's own, with its sound explanation.
   - name: int_block_terms
     description: One row per explanation, level, feature and block, with what it adds to a share's error.
   - name: int_share_errors

@@ -8,10 +8,13 @@ from rashomon_lab.reports.style import Drawing, names, rho_bars, rho_heatmap, ti
 
 def _methods(step: int) -> Drawing:
     axis = alt.Axis(
-        title=None, labelAngle=-90, labelExpr=wrapped(line=18), ticks=False, domain=False
+        title=None,
+        labelAngle=alt.expr("bandwidth('x') > 100 ? 0 : -90"),
+        labelAlign=alt.expr("bandwidth('x') > 100 ? 'center' : 'right'"),
+        labelExpr=wrapped(line=18),
+        ticks=False,
+        domain=False,
     )
-    axis.labelAngle = alt.expr("bandwidth('x') > 100 ? 0 : -90")
-    axis.labelAlign = alt.expr("bandwidth('x') > 100 ? 'center' : 'right'")
     tooltip = tips(family="", methods="", spearman=".3f", kendall=".3f", jaccard=".3f", pairs=",")
     return rho_heatmap(alt.X("methods:N", axis=axis), names("family", "spearman"), 28, tooltip)
 

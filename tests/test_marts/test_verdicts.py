@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from rashomon_lab.warehouse.claims import check_claim, verdicts
+from rashomon_lab.warehouse.claims import check_claim
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.load import load
 from rashomon_lab.warehouse.query import query
+from rashomon_lab.warehouse.views import verdicts
 from tests.test_marts import planted_studies as planted
 
 # The verdict, the depths at which the claim holds, and words of the reason.

@@ -13,7 +13,7 @@ from rashomon_lab.training.engines import h2o_models
 from rashomon_lab.training.engines.h2o_jvm import private_server
 from tests.product import marked_processes, rashomon, shops, start, wait_until
 from tests.shared_data import shared
-from tests.test_training import small_task
+from tests.test_training import tasks
 from tests.test_training.tasks import miss, task_of, window_of
 
 pytestmark = pytest.mark.skipif(
@@ -81,20 +81,20 @@ def test_trees_of_one_leaf_count_towards_the_base_value(train, tmp_path):
     """Far from its start of 0.5, XGBoost's penalty makes every split a loss."""
     from h2o.tree import H2OTree
 
-    task = small_task.task(tmp_path)
+    task = tasks.task(tmp_path)
     task.y[:] += 100
     model, _, found = train("XGBoost", task)
     assert len(H2OTree(model, 0)) == 1 < len(H2OTree(model, 9))
-    result = found.explainers["interventional"](small_task.X, small_task.BACKGROUND)
-    assert miss(result, found.predict, small_task.X) < 1e-4
+    result = found.explainers["interventional"](tasks.X, tasks.BACKGROUND)
+    assert miss(result, found.predict, tasks.X) < 1e-4
 
 
 def test_trees_that_a_stale_summary_leaves_out_are_read(train, tmp_path, monkeypatch):
     """The summary of a model that the budget cut short dates from its last scoring."""
-    model, _, found = train("GBM", small_task.task(tmp_path))
+    model, _, found = train("GBM", tasks.task(tmp_path))
     monkeypatch.setattr(type(model), "summary", lambda _: {"number_of_trees": [5]}, raising=False)
-    result = found.explainers["interventional"](small_task.X, small_task.BACKGROUND)
-    assert miss(result, found.predict, small_task.X) < 1e-4
+    result = found.explainers["interventional"](tasks.X, tasks.BACKGROUND)
+    assert miss(result, found.predict, tasks.X) < 1e-4
 
 
 def test_the_server_answers_nobody_without_its_password(train):

@@ -13,7 +13,7 @@ from xgboost import XGBRegressor
 from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.explain.attribution import NotApplicable
 from tests.product import shops
-from tests.test_training import small_task
+from tests.test_training import tasks
 from tests.test_training.brute_force import shapley
 from tests.test_training.tasks import SHOPS, miss, task_of, window_of
 
@@ -77,8 +77,8 @@ def test_path_methods_add_up_for_boosters_and_refuse_a_log_link(method):
         "histogram": HistGradientBoostingRegressor(max_iter=5),
         "poisson": XGBRegressor(n_estimators=5, n_jobs=1, objective="count:poisson"),
     }
-    *plain, poisson = fit_own(models, small_task.task(None))
-    X, background = small_task.X, small_task.BACKGROUND
+    *plain, poisson = fit_own(models, tasks.task(None))
+    X, background = tasks.X, tasks.BACKGROUND
     for model in plain:
         assert miss(model.explainers[method](X, background), model.predict, X) < 1e-4
     with pytest.raises(NotApplicable):

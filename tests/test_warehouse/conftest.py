@@ -39,7 +39,8 @@ def small_project(tmp_path_factory):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
     (folder / "macros").mkdir()
-    shutil.copy(database.PROJECT / "macros" / "freshness.sql", folder / "macros")
+    for name in ("freshness.sql", "generate_schema_name.sql"):
+        shutil.copy(database.PROJECT / "macros" / name, folder / "macros")
     shutil.copy(database.PROJECT / "profiles.yml", folder)
     return folder
 

@@ -8,7 +8,7 @@ from rashomon_lab.warehouse.query import query
 @pytest.fixture
 def path(path):
     with duckdb.connect(path) as connection:
-        connection.execute("update raw.meta set marts = 'fresh'")
+        connection.execute("create schema marts; update raw.meta set marts = 'fresh'")
     return path
 
 

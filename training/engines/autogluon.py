@@ -31,7 +31,7 @@ def check(options: TrainingOptions) -> None:
     if options.preset not in presets.tabular_presets_dict | presets.tabular_presets_alias:
         raise InputError(
             f'AutoGluon has no preset "{options.preset}". '
-            f"Choose from {', '.join(presets.tabular_presets_dict)}."
+            "Usual ones are best_quality, high_quality, good_quality and medium_quality."
         )
 
 

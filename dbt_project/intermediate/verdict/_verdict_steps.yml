@@ -7,6 +7,8 @@ models:
     description: One row per study, window, block of time and engine or naive forecast, with its test loss.
   - name: int_skill
     description: One row per trained study and engine, with its skill and why that falls short, if it does.
+  - name: int_advice
+    description: One row per pool and level, with what to try next.
   - name: int_evidence
     description: One row per pool, with the first obstacle to judging any claim, if there is one.
   - name: int_claim_support
