@@ -17,7 +17,7 @@ lint: .venv/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint dbt_project warehouse
+	$(BIN)/sqlfluff lint dbt_project warehouse studies
 
 bench: .venv-bench/.all
 	.venv-bench/bin/python -m benchmarks

@@ -84,6 +84,24 @@ def colours(field: str, title: str | None = None, order: str | None = None) -> a
     return alt.Color(f"{field}:N", sort=sort, legend=legend)
 
 
+def by_family(query: str, column: str) -> str:
+    """The query with each family's `colour`, which is then the same in every chart."""
+    return f"""
+    select shown.*, {PALETTE}[(known.place - 1) % {len(PALETTE)} + 1] as colour
+    from ({query}) as shown
+    inner join (
+        select distinct study, engine, family as {column},
+            dense_rank() over (partition by study, engine order by family) as place
+        from marts.rashomon_members
+    ) as known using (study, engine, {column})
+    order by all
+    """
+
+
+def family_colours(field: str) -> alt.Color:
+    return colours(field, "family").scale(range={"field": "colour"})
+
+
 def percent(field: str, title: str) -> alt.X:
     return alt.X(f"{field}:Q", title=title, axis=alt.Axis(format="~%", tickCount=5))
 

@@ -3,7 +3,18 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section
-from rashomon_lab.reports.style import BLUE, GREY, INK, RED, Drawing, colours, names, percent, tips
+from rashomon_lab.reports.style import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    Drawing,
+    by_family,
+    family_colours,
+    names,
+    percent,
+    tips,
+)
 
 MODELS = """
 select study, engine, tolerances.eps, model, family, seed, window_id as "window", gap, skill,
@@ -66,7 +77,7 @@ def _sizes(step: int) -> Drawing:
                 axis=alt.Axis(tickMinStep=1, tickCount=5),
             ),
             y=alt.Y("tolerance:O", title="ε"),
-            color=colours("family"),
+            color=family_colours("family"),
             tooltip=tips(family="", members=","),
         )
         .properties(height=alt.Step(26))
@@ -104,8 +115,11 @@ SECTION = Section(
             "Size and families of the set",
             "A wider tolerance lets in more models. Agreement means more when they come from "
             "several families.",
-            """select study, engine, eps as tolerance, family, count(*) as members
-            from marts.rashomon_members group by all order by all""",
+            by_family(
+                """select study, engine, eps as tolerance, family, count(*) as members
+                from marts.rashomon_members group by all""",
+                "family",
+            ),
             _sizes,
             "No model has a score.",
         ),

@@ -3,7 +3,16 @@
 import altair as alt
 
 from rashomon_lab.reports.panel import Panel, Section, leading_features
-from rashomon_lab.reports.style import Drawing, colours, names, percent, rho_heatmap, tips
+from rashomon_lab.reports.style import (
+    Drawing,
+    by_family,
+    colours,
+    family_colours,
+    names,
+    percent,
+    rho_heatmap,
+    tips,
+)
 
 MODELS_SHOWN = 16
 FEATURES_SHOWN = 6
@@ -64,7 +73,7 @@ def _subsets_sql(split: str) -> str:
     """
 
 
-def _subsets(split: str, step: int) -> Drawing:
+def _subsets(colour: alt.Color, step: int) -> Drawing:
     return (
         alt.Chart()
         .mark_bar()
@@ -72,7 +81,7 @@ def _subsets(split: str, step: int) -> Drawing:
             x=percent("share", "share of mean |SHAP|"),
             y=names("feature"),
             yOffset="subset:N",
-            color=colours("subset", split),
+            color=colour,
             tooltip=tips(feature="", subset="", share=".1%", rank="~g", models=","),
         )
         .properties(height={"step": step + 26, "for": "position"})
@@ -95,15 +104,15 @@ SECTION = Section(
             "by_family",
             "The leading features, by model family",
             "Bars of unequal length mean that the story depends on the kind of model.",
-            _subsets_sql("family"),
-            lambda step: _subsets("family", step),
+            by_family(_subsets_sql("family"), "subset"),
+            lambda step: _subsets(family_colours("subset"), step),
         ),
         Panel(
             "by_seed",
             "The leading features, by seed",
             "Bars of unequal length mean that the story depends on chance in the search.",
             _subsets_sql("seed"),
-            lambda step: _subsets("seed", step),
+            lambda step: _subsets(colours("subset", "seed"), step),
         ),
         Panel(
             "own_models",

@@ -104,6 +104,18 @@ def test_each_selector_changes_the_figures(page):
         assert marks(page, "importance") not in (before, [])
 
 
+def test_a_family_has_one_colour(page):
+    def legend(chart):
+        names = page.locator(f"#{chart} .role-legend-label text").all_text_contents()
+        symbols = page.locator(f"#{chart} .role-legend-symbol path").all()
+        return {
+            (name, each.get_attribute("fill")) for name, each in zip(names, symbols, strict=True)
+        }
+
+    choose(page, eps="0.02")
+    assert set() < legend("by_family") < legend("set_size")
+
+
 def test_names_show_as_typed(page):
     assert STUDY in page.locator("#verdict").inner_text()
     labels = page.locator("#importance .role-axis-label text").all_text_contents()

@@ -1,3 +1,4 @@
+import logging
 import sys
 
 import numpy as np
@@ -83,6 +84,13 @@ def test_another_seed_gives_other_models(fitted, tmp_path):
     models, _, _ = fit(tmp_path, 1, num_stack_levels=0)
     for other in models.candidates():
         assert not np.allclose(other.predict(X), found[other.name].predict(X))
+
+
+def test_a_network_that_cannot_be_tried_is_skipped_quietly(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("autogluon"), "propagate", True)
+    kinds = {"GBM": SMALL["GBM"], "NN_TORCH": {"num_epochs": 1}}
+    fit(tmp_path, 0, hyperparameters=kinds, num_stack_levels=0)
+    assert "torch" not in caplog.text
 
 
 def test_a_study_has_sound_members_and_leaves_no_model_file(tmp_path, capfd):

@@ -61,8 +61,9 @@ def fit(task: Task) -> Models:
     def labelled(X: object, y: object) -> pd.DataFrame:
         return as_frame(X).assign(**{LABEL: y})
 
-    # It would report the lack of torch as an error, once for each network that it skips.
-    logging.getLogger("autogluon.common.utils.resource_utils").setLevel(logging.CRITICAL)
+    # These report the lack of torch as an error, for each network. Real failures become rows.
+    for name in ("common.utils.resource_utils", "tabular.trainer.abstract_trainer"):
+        logging.getLogger(f"autogluon.{name}").setLevel(logging.CRITICAL)
     budget = task.options.budget or BUDGET
     predictor = TabularPredictor(
         LABEL,
