@@ -11,10 +11,17 @@ from pathlib import Path
 import rashomon_lab
 
 DEMAND = Path(__file__).with_name("monthly_demand.toml")
-DATA = [DEMAND, "m4_monthly", "etth1", "etth2", "ettm1", "electricity"]
-FULL = {"h2o": {"seeds": 3, "budget": 1800}, "autogluon": {"seeds": 3, "budget": 1800}}
-# H2O stops at 20 models, as in the thesis. A short time limit could end it before XRT, its tenth.
-REDUCED = {"h2o": {"seeds": 2}, "autogluon": {"seeds": 2, "budget": 180}}
+MONTHLY = [DEMAND, "m4_monthly"]
+LONG = ["etth1", "etth2", "ettm1", "electricity"]
+COMMON = {"method": ["interventional", "path_dependent"], "sampled_rows": 50}
+FULL = [(engine, MONTHLY + LONG, {"seeds": 3, "budget": 1800}) for engine in ("h2o", "autogluon")]
+REDUCED = [
+    # H2O stops at 20 models, as in the thesis. A time limit could end it before XRT, its tenth.
+    ("h2o", MONTHLY + LONG, {"seeds": 2}),
+    ("autogluon", MONTHLY, {"seeds": 2, "budget": 180}),
+    # Here a row of the stackers and of the forests' paths takes some ten seconds.
+    ("autogluon", LONG, {"seeds": 2, "budget": 120, "sampled_rows": 20}),
+]
 
 
 def print_tables(lab: rashomon_lab.Lab) -> None:
@@ -35,11 +42,9 @@ def main() -> None:
     parser.add_argument("--scheduler", help="a Dask scheduler's address")
     parser.add_argument("--out", default="rashomon-out")
     given = vars(parser.parse_args())
-    efforts = FULL if given.pop("full") else REDUCED
-    methods = {"method": ["interventional", "path_dependent"], "sampled_rows": 50}
-    for engine, effort in efforts.items():
-        for data in DATA:
-            rashomon_lab.run(data, engine=engine, **effort, **methods, **given)
+    for engine, sets, effort in FULL if given.pop("full") else REDUCED:
+        for data in sets:
+            rashomon_lab.run(data, engine=engine, **COMMON | effort, **given)
     print_tables(rashomon_lab.open(given["out"]))
 
 
