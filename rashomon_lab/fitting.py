@@ -67,6 +67,8 @@ def fit_missing(
                 failures.append(f"{name}: {_record_failure(folder, outcome)}")
             else:
                 results.save_result(folder, outcome, out.scratch)
+                if not len(outcome["models"]):
+                    terminal.note(f"No model was finished in {name}: it needs a larger --budget.")
             ending = "Failed" if isinstance(outcome, BaseException) else "Fitted"
             log.info("%s %s of %s", ending, name, settings.study)
             bar.advance(counter)

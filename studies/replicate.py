@@ -12,15 +12,18 @@ import rashomon_lab
 
 DEMAND = Path(__file__).with_name("monthly_demand.toml")
 MONTHLY = [DEMAND, "m4_monthly"]
-LONG = ["etth1", "etth2", "ettm1", "electricity"]
+ETT = ["etth1", "etth2", "ettm1"]
+ALL = [*MONTHLY, *ETT, "electricity"]
 COMMON = {"method": ["interventional", "path_dependent"], "sampled_rows": 50}
-FULL = [(engine, MONTHLY + LONG, {"seeds": 3, "budget": 1800}) for engine in ("h2o", "autogluon")]
+FULL = [(engine, ALL, {"seeds": 3, "budget": 1800}) for engine in ("h2o", "autogluon")]
 REDUCED = [
     # H2O stops at 20 models, as in the thesis. A time limit could end it before XRT, its tenth.
-    ("h2o", MONTHLY + LONG, {"seeds": 2}),
+    ("h2o", ALL, {"seeds": 2}),
     ("autogluon", MONTHLY, {"seeds": 2, "budget": 180}),
     # Here a row of the stackers and of the forests' paths takes some ten seconds.
-    ("autogluon", LONG, {"seeds": 2, "budget": 120, "sampled_rows": 20}),
+    ("autogluon", ETT, {"seeds": 2, "budget": 120, "sampled_rows": 20}),
+    # With 120 s on one core, half of these fits end without a model.
+    ("autogluon", ["electricity"], {"seeds": 2, "budget": 240, "sampled_rows": 20}),
 ]
 
 

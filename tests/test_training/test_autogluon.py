@@ -103,6 +103,13 @@ def test_a_study_has_sound_members_and_leaves_no_model_file(tmp_path, capfd):
     assert not capfd.readouterr().out
 
 
+def test_a_budget_that_gives_no_model_is_named(tmp_path, capfd):
+    settings = {"engine": "autogluon", "budget": 1, "seeds": 1, "windows": 2}
+    lab = rashomon_lab.run(shops(20_000), **SHOPS, **settings, out=tmp_path)
+    assert "needs a larger --budget" in capfd.readouterr().err
+    assert lab.verdict()["verdict"].item() == "insufficient_evidence"
+
+
 def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "autogluon", None)
     with pytest.raises(rashomon_lab.InputError, match=r"pip install .*\[autogluon\]"):
