@@ -108,6 +108,7 @@ def test_a_budget_that_gives_no_model_is_named(tmp_path, capfd):
     lab = rashomon_lab.run(shops(20_000), **SHOPS, **settings, out=tmp_path)
     assert "needs a larger --budget" in capfd.readouterr().err
     assert lab.verdict()["verdict"].item() == "insufficient_evidence"
+    lab.show()
 
 
 def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):

@@ -5,7 +5,8 @@ with tried as (
 
 methods as (
     select distinct study, engine, coalesce(method, 'interventional') as method
-    from {{ ref('int_models') }}
+    -- A search that finished no model gets a verdict too.
+    from {{ source('raw', 'fits') }}
     left join tried using (study, engine)
 ),
 
