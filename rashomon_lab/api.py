@@ -91,10 +91,8 @@ def run(
     from rashomon_lab import sources, stages, store
 
     chosen, source = sources.resolve(data, settings)
-    prepared, output = (
-        stages.prepare(chosen, source, {} if models is None else models),
-        Output.at(out),
-    )
+    prepared = stages.prepare(chosen, source, {} if models is None else models)
+    output = Output.at(out)
     with output.exclusive():
         stages.train(prepared, output)
         store.publish(output)

@@ -57,6 +57,7 @@ from marts.verdicts where study = ? and engine = ? and method != ? and eps = ? h
 def show_verdicts(out: Output, verdicts: pd.DataFrame) -> None:
     rows = verdicts.fillna({"advice": "", "not_checked": ""})
     with connect(out.warehouse) as warehouse:
+        is_whole = has_every_mart(warehouse)
         for row in rows.itertuples():
             view = [row.study, row.engine, row.method, row.eps]
             terminal.say("\n{} · {} · {} · ε = {:g}".format(*view))
@@ -68,7 +69,7 @@ def show_verdicts(out: Output, verdicts: pd.DataFrame) -> None:
             # A ranking is shown only where there is evidence to judge it by.
             if row.verdict in COLOURS and len(rows) <= VIEWS_IN_FULL:
                 _tabulate(warehouse, LEADERS, view)
-            if has_every_mart(warehouse):
+            if is_whole:
                 _tabulate(warehouse, OWN_MODELS, view)
             _say(warehouse, FIGURES, view, "dim")
             _say(warehouse, OTHER_METHODS, view, "dim")

@@ -67,7 +67,7 @@ def charts(path: Path, **narrowing: Any) -> Charts:
     for key in KEYS:
         only(key, views[key])
     view = views.iloc[0].to_dict()
-    # A chart that leaves the page takes its verdict and its key along.
+    # A chart that leaves the page takes its verdict and its legend along.
     subtitle = "{study} · {engine} · {method} · ε = {eps} · verdict: {verdict}".format(**view)
     figures = {}
     with connect(path) as warehouse, debug_mode(False):
@@ -77,7 +77,7 @@ def charts(path: Path, **narrowing: Any) -> Charts:
                 figures[name] = Figure(
                     vconcat=[_chart(panel, step)],
                     datasets={"rows": rows},
-                    title=alt.Title(panel.title, subtitle=[subtitle, *panel.key]),
+                    title=alt.Title(panel.title, subtitle=[subtitle, *panel.legend]),
                     config=CONFIG,
                 )
     return Charts(figures)

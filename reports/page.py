@@ -75,7 +75,7 @@ def _embedded(warehouse: Any, panel: Panel, step: int) -> dict[str, Any]:
         "name": panel.name,
         "title": panel.title,
         "empty": panel.empty,
-        "key": panel.key,
+        "legend": panel.legend,
         "spec": panel.draw and specification(panel, step),
         "keys": rows.keys,
         "columns": rows.columns,

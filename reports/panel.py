@@ -36,7 +36,7 @@ class Panel:
     """Makes an Altair chart with no data, given the height of a labelled row. None for a table."""
     empty: str = NO_MEMBER
     """Shown where a view has no rows."""
-    key: tuple[str, ...] = ()
+    legend: tuple[str, ...] = ()
     """Lines that explain the marks of a saved chart, which has no `reading` beside it."""
     by_row: bool = False
     """Run the query for each showcase, with its columns as parameters, so that it reads little."""

@@ -42,8 +42,10 @@ def check_claim(
     """Do these features, or groups, lead? With no engine named, every engine must say so."""
     with connect(path) as connection:
         views = stored_views(connection, study, engine, method, eps)
-        names = _stored_names(connection, only("study", [v.study for v in views]), top, groups)
-        depth = _depth(connection, views[0].study, names, ordered, groups)
+        study = only("study", [view.study for view in views])
+        known, other = (_known(connection, study, each) for each in (groups, not groups))
+        names = _stored_names(top, known, other, groups)
+        depth = _depth(connection, names, known, ordered, groups)
         claims = [_check(connection, view, names[:depth], ordered, groups) for view in views]
     lines = [
         f"{view.engine}, {view.method}, ε = {view.eps:g}: {claim.message}"
@@ -54,10 +56,9 @@ def check_claim(
 
 
 def _stored_names(
-    connection: DuckDBPyConnection, study: str, top: Sequence[str], groups: bool
+    top: Sequence[str], known: list[str], other: list[str], groups: bool
 ) -> list[str]:
     """As the study spells them. A slide often names a variable, whose lags form a group."""
-    known, other = (_known(connection, study, each) for each in (groups, not groups))
     names = [_spelt(name, known) for name in top]
     if not set(names) <= set(known) and all(_spelt(name, other) in other for name in top):
         wrong = ", ".join(name for name in names if name not in known)
@@ -85,10 +86,10 @@ def _spelt(name: str, known: list[str]) -> str:
 
 
 def _depth(
-    connection: DuckDBPyConnection, study: str, top: list[str], ordered: bool, groups: bool
+    connection: DuckDBPyConnection, top: list[str], known: list[str], ordered: bool, groups: bool
 ) -> int:
     """The depth of the claim to look up. The order of all but the last is the order of all."""
-    noun, known = "group" if groups else "feature", _known(connection, study, groups)
+    noun = "group" if groups else "feature"
     if not top:
         raise RequestError(f"Name one or more {noun}s, as in --top a,b,c.")
     depth = min(len(top), len(known) - 1)

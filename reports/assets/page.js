@@ -79,9 +79,9 @@
     return { ...common, columns, spec: { ...spec.spec, width: Math.min(width / columns - 90, 520) } };
   }
 
-  // A chart that leaves the page takes its title, its verdict and its key along.
+  // A chart that leaves the page takes its title, its verdict and its legend along.
   async function save(panel, rows, format) {
-    const title = { text: panel.title, subtitle: [`${caption()} · verdict: ${view.verdict}`, ...panel.key] };
+    const title = { text: panel.title, subtitle: [`${caption()} · verdict: ${view.verdict}`, ...panel.legend] };
     const copy = await vegaEmbed(element("div", {}), { ...panel.spec, title, datasets: { rows } }, EMBED);
     const href = await copy.view.toImageURL(format, format === "png" ? 2 : 1);
     element("a", { href, download: `${panel.name}.${format}` }).click();

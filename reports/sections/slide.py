@@ -7,7 +7,7 @@ from rashomon_lab.reports.style import INK, ORANGE, SKY, Drawing, names, percent
 
 SHOWN = 20
 UNORDERED = "no reliable order"
-KEY = (
+LEGEND = (
     "A tier leads all below it. Inside a tier, and among grey bars, no order is reliable.",
     "Thick line: 95% interval from sampling rows. Thin line: range over good models and windows.",
 )
@@ -75,7 +75,7 @@ SECTION = Section(
             "windows.",
             _importance_sql("feature_stability", "feature"),
             _importance,
-            key=KEY,
+            legend=LEGEND,
         ),
         Panel(
             "group_importance",
@@ -85,7 +85,7 @@ SECTION = Section(
             _importance_sql("group_stability", "feature_group"),
             _importance,
             "Groups are summed row by row, and this view has no sound SHAP values by row.",
-            KEY,
+            legend=LEGEND,
         ),
         Panel(
             "kinds",

@@ -9,7 +9,6 @@ with groupings as (
 verdicts as (
     select
         *,
-        source = 'trained' as is_trained,
         (settings ->> 'difference') = 'true' as is_differenced,
         (settings ->> 'features_as_is') = 'true' as is_as_given,
         min(eps) filter (obstacle is null) over wider as enough_eps

@@ -46,7 +46,7 @@ pools as (
 select
     pools.*,
     skills.* exclude (study, engine),
-    source,
+    source = 'trained' as is_trained,
     metric,
     settings,
     case
@@ -56,7 +56,7 @@ select
         when most_sound_in_fit < 2 then 'lone_members'
         when least_coverage < {{ var('min_support') }} then 'unexplained'
         when fewest_blocks < 2 then 'short_test'
-        when source = 'trained' and skill is null then 'unscored'
+        when is_trained and skill is null then 'unscored'
     end as obstacle
 from pools
 inner join {{ source('raw', 'studies') }} using (study)

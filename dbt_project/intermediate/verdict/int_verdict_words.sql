@@ -12,7 +12,6 @@ with periods as (
 verdicts as (
     select
         *,
-        source = 'trained' as is_trained,
         list_transform(
             naives,
             lambda naive: case naive

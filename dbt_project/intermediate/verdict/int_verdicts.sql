@@ -55,4 +55,4 @@ cross join (values ('feature'), ('group')) as levels (level)
 left join tops using (pool_id, level)
 left join sources using (study, engine, method, eps, level)
 -- Groups are summed in each row, so importances without rows have none.
-where level = 'feature' or has_rows or source = 'trained'
+where level = 'feature' or has_rows or is_trained
