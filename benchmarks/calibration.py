@@ -11,10 +11,11 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.planted import KINDS, Draw, draw
-from rashomon_lab import stages, terminal
+from rashomon_lab import terminal
 from rashomon_lab.output import Output
 from rashomon_lab.settings import Settings, parse
-from rashomon_lab.store import stored_fits
+from rashomon_lab.study import stages
+from rashomon_lab.study.store import stored_fits
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.query import query
 

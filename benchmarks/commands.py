@@ -10,7 +10,7 @@ import pandas as pd
 
 import rashomon_lab
 from benchmarks.measure import RASHOMON, best_time, cost_of, print_table
-from rashomon_lab.ingest.demo import demo_settings
+from rashomon_lab.ingest.datasets.demo import demo_settings
 
 SIZES = (1, 10, 100)
 QUERY = "select feature, avg(abs(value)) from marts.shap_values group by all"

@@ -9,13 +9,13 @@ import loky
 import numpy as np
 
 from benchmarks.measure import best_time, data_file, print_table
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines import autogluon, h2o_models
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.engines.h2o_jvm import private_server
-from rashomon_lab.training.explain.kernel import prepare
+from rashomon_lab.training.explain.kernel.interventional import prepare
 
 SETTINGS = Settings(target="HUFL", test_size=2000, budget=60, sampled_rows=3)
 H2O_ROWS = 50

@@ -13,9 +13,9 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.measure import in_new_process, peak_gigabytes, print_table
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.options import DesignOptions
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.options import DesignOptions
 
 SHAPES = {"one series": 1, "100 series, shuffled": 100}
 

@@ -15,11 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import best_time, data_file, print_table
 from benchmarks.peers import PEERS, on_one_core, ours
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.options import DesignOptions
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.training.explain.convert import to_trees
-from rashomon_lab.training.explain.kernel import explain_trees, prepare
+from rashomon_lab.training.explain.kernel.interventional import explain_trees, prepare
 
 TRAINING_ROWS = 10_000
 CHECKED_ROWS = 10

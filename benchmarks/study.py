@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 import rashomon_lab
-from benchmarks.measure import RASHOMON, Cost, cost_of, data_file, print_table
+from benchmarks.measure import RASHOMON, Cost, cost_of, data_file, in_new_process, print_table
+from rashomon_lab.training.explain.kernel.interventional import prepare
 
 
 def run(data: Path, *options: Any) -> tuple[Cost, float]:
@@ -71,9 +72,7 @@ CASES = {"usual": usual, "quick": quick, "autogluon": autogluon, "memory": memor
 
 
 def rows(names: list[str]) -> Iterator[list[str]]:
-    cost_of(
-        sys.executable, "-c", "from rashomon_lab.training.explain.kernel import prepare; prepare()"
-    )
+    in_new_process(prepare)
     for name in names:
         yield CASES[name]()
 

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.panel import read_panel
-from rashomon_lab.ingest.window import Window
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines.candidate import Task
 from rashomon_lab.training.engines.quick import MODELS, fit_model

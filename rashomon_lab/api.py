@@ -12,7 +12,6 @@ from rashomon_lab.output import Output
 
 if TYPE_CHECKING:
     import pandas as pd
-    import shap
 
     from rashomon_lab.reports.charts import Charts
     from rashomon_lab.warehouse.claims import Claim
@@ -66,7 +65,7 @@ class Lab:
     def refresh(self, eps: float | Sequence[float] = (), metric: str | None = None) -> None:
         """Rebuild the marts and the report, with other tolerances or another metric if given."""
         from rashomon_lab.settings import Membership, parse
-        from rashomon_lab.store import publish
+        from rashomon_lab.study.store import publish
         from rashomon_lab.warehouse.load import choose
 
         choice = parse(Membership, {"eps": eps, "metric": metric})
@@ -88,7 +87,7 @@ def run(
     `data` is a frame, a file, a study file or a benchmark's name, and `settings` are the options of
     `rashomon run`. `models` are your own regressors by name: they run alone, or beside `engine`.
     """
-    from rashomon_lab import sources, stages, store
+    from rashomon_lab.study import sources, stages, store
 
     chosen, source = sources.resolve(data, settings)
     prepared = stages.prepare(chosen, source, {} if models is None else models)
@@ -108,7 +107,7 @@ def import_shap(
     replace: bool = False,
 ) -> Lab:
     """Load SHAP values and scores that were made elsewhere, as files or frames, and report."""
-    from rashomon_lab.store import import_studies
+    from rashomon_lab.study.store import import_studies
 
     values, models = (Path(t) if isinstance(t, str | PathLike) else t for t in (shap, scores))
     names = import_studies(Output.at(out), values, models, study, replace)
@@ -120,27 +119,3 @@ def open(out: Pathish = DEFAULT_OUT, study: str | None = None) -> Lab:
     output = Output.at(out)
     output.require_warehouse()
     return Lab(output, study)
-
-
-def explain(
-    model: Any, X: Any, background: Any, *, cores: int | None = None, seed: int = 0
-) -> shap.Explanation:
-    """Interventional Shapley values of `model.predict` on the rows of X, against `background`.
-
-    They are exact for tree models of LightGBM, XGBoost, CatBoost and scikit-learn, and for linear
-    ones. Any other regressor is sampled with `seed`, and its result has an `error_std`.
-    """
-    import loky
-    import numpy as np
-    import shap
-
-    from rashomon_lab.training.explain.frames import explain_table
-
-    result = explain_table(model, X, background, cores or loky.cpu_count(), seed)
-    return shap.Explanation(
-        values=result.values,
-        base_values=np.full(len(result.values), result.base_value),
-        data=np.asarray(X),
-        feature_names=[str(name) for name in X.columns] if hasattr(X, "columns") else None,
-        error_std=result.std_error,
-    )

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.ingest.options import DesignOptions, split_commas
+from rashomon_lab.ingest.options import split_commas
 from rashomon_lab.training.engines import ENGINES
 from rashomon_lab.training.options import TrainingOptions
 

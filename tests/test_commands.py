@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import rashomon_lab
-from rashomon_lab.sources import resolve
+from rashomon_lab.study.sources import resolve
 from tests.product import ROOT, SMALL, finished_fits, marts, rashomon, sales
 
 

@@ -11,8 +11,8 @@ from scipy.stats import spearmanr
 from sklearn.preprocessing import FunctionTransformer
 
 import rashomon_lab
-from rashomon_lab.identity import fit_settings
 from rashomon_lab.settings import Settings
+from rashomon_lab.study.identity import fit_settings
 from tests.product import sales
 
 CELLS = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest.window import Rows, Window
+from rashomon_lab.ingest.design.window import Rows, Window
 
 Scores = dict[str, float | None]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rashomon_lab.ingest.window import SCORES
+from rashomon_lab.ingest.design.window import SCORES
 from rashomon_lab.training.explain.attribution import Attribution
 
 Tables = dict[str, pa.Table]

@@ -10,7 +10,8 @@ import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from rashomon_lab.ingest.options import DataOptions, DesignOptions
+from rashomon_lab.ingest.design.options import DesignOptions
+from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.settings import option
 
 app = typer.Typer(

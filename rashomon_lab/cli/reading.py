@@ -31,8 +31,8 @@ def inspect(
     **options: Any,
 ) -> None:
     """Show how a file is read, without training."""
-    from rashomon_lab.ingest.panel import read_panel
-    from rashomon_lab.sources import resolve
+    from rashomon_lab.ingest.clean.panel import read_panel
+    from rashomon_lab.study.sources import resolve
 
     settings, source = resolve(data, options)
     panel = read_panel(source, settings)
@@ -119,7 +119,7 @@ def report(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Draw the page again, and export its charts."""
-    from rashomon_lab.store import redraw
+    from rashomon_lab.study.store import redraw
 
     lab = api.open(out, study)
     if export:
@@ -133,7 +133,7 @@ def report(
 @app.command()
 def status(out: Out = DEFAULT_OUT) -> None:
     """Show which fits are loaded, saved, missing or failed."""
-    from rashomon_lab import store
+    from rashomon_lab.study import store
     from rashomon_lab.warehouse.errors import WarehouseError
     from rashomon_lab.warehouse.query import connect
 

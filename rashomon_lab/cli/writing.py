@@ -30,7 +30,7 @@ def run(
 @with_options(Settings, but=DataOptions)
 def demo(out: Out = DEFAULT_OUT, **settings: Any) -> None:
     """Run a study on a small real data set that is built in."""
-    from rashomon_lab.ingest.demo import demo_settings
+    from rashomon_lab.ingest.datasets.demo import demo_settings
 
     data, defaults = demo_settings()
     given = {name: value for name, value in settings.items() if value is not None}
@@ -61,7 +61,7 @@ def refresh(study: Study = None, out: Out = DEFAULT_OUT, **choice: Any) -> None:
 @app.command()
 def drop(study: str, out: Out = DEFAULT_OUT) -> None:
     """Remove a study from the warehouse, with its saved fits."""
-    from rashomon_lab.store import drop_study
+    from rashomon_lab.study.store import drop_study
 
     drop_study(Output.at(out), study)
     terminal.say(f'Dropped "{study}".')

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.options import DataOptions, DesignOptions
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.options import DesignOptions
+from rashomon_lab.ingest.options import DataOptions
 
 
 def series(rows=200, freq="D", seed=0, start="2023-01-01"):

@@ -11,8 +11,8 @@ import pandas as pd
 import pooch
 import pytest
 
-from rashomon_lab.ingest import benchmarks
-from rashomon_lab.ingest.benchmarks import NAMES, Download, fetch_benchmark
+from rashomon_lab.ingest.datasets import benchmarks
+from rashomon_lab.ingest.datasets.benchmarks import NAMES, Download, fetch_benchmark
 from rashomon_lab.ingest.errors import InputError
 from tests.shared_data import shared
 from tests.test_ingest.samples import design

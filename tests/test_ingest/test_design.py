@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
-from rashomon_lab.ingest.demo import demo_settings
+from rashomon_lab.ingest.datasets.demo import demo_settings
 from rashomon_lab.ingest.errors import InputError
 from tests.test_ingest.samples import design, features_of, panel, series
 

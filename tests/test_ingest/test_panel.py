@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rashomon_lab.ingest.clean.panel import read_panel
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
-from rashomon_lab.ingest.panel import read_panel
 from tests.test_ingest.samples import design, panel, read, series
 
 

@@ -1,7 +1,7 @@
 import filelock
 import pytest
 
-from rashomon_lab.ingest.outside import read_outside
+from rashomon_lab.ingest.imports.shap_tables import read_import
 from rashomon_lab.warehouse.dbt import passthrough
 from rashomon_lab.warehouse.load import Study, load
 from rashomon_lab.warehouse.query import connect
@@ -16,7 +16,7 @@ def _published():
         return []
     return [
         Study(name, {table: [rows] for table, rows in tables.items()})
-        for name, tables in read_outside(*files, None).items()
+        for name, tables in read_import(*files, None).items()
     ]
 
 

@@ -6,8 +6,8 @@ from unittest import mock
 
 import numpy as np
 
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines.candidate import Task
 from tests.product import shops

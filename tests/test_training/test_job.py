@@ -6,8 +6,8 @@ from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
-from rashomon_lab.ingest.design import build_design
-from rashomon_lab.ingest.panel import read_panel
+from rashomon_lab.ingest.clean.panel import read_panel
+from rashomon_lab.ingest.design.build import build_design
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.job import Job, run_job
 from rashomon_lab.training.scores import near_best, score

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rashomon_lab.training.explain.kernel import BLOCK, explain_trees
+from rashomon_lab.training.explain.kernel.interventional import BLOCK, explain_trees
 from rashomon_lab.training.explain.trees import Trees, add, threshold_for
 from tests.test_training.brute_force import shapley
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rashomon_lab.ingest.periods import spread_sample
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.explain import sampling
 from rashomon_lab.training.explain.sampling import sample_shapley, sample_together
 from tests.test_training.brute_force import shapley

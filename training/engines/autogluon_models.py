@@ -21,7 +21,6 @@ from rashomon_lab.training.explain.methods import (
     SAMPLED_ROWS,
     along_paths,
     by_permutation,
-    row_budget,
 )
 from rashomon_lab.training.explain.sampling import sample_together
 
@@ -81,7 +80,7 @@ class Models:
             return self._predict_all([name], X, {})[:, 0]
 
         explainers: dict[str, Explainer] = {
-            "permutation": partial(by_permutation, fresh, self.task)
+            "permutation": partial(by_permutation, fresh, self.task.effort)
         }
         if not self._is_trees(name):
             return explainers | {"interventional": partial(self._sample, name)}
@@ -147,7 +146,7 @@ class Models:
         ways: dict[str, Callable[[], Attribution]] = {
             "interventional": lambda: explain_exactly(child.model, rows, behind, self.task.cores),
             "path_dependent": lambda: along_paths(
-                child.model, rows, row_budget(self.task), saabas=False
+                child.model, rows, self.task.effort.rows(), saabas=False
             ),
             "saabas": lambda: along_paths(child.model, rows, None, saabas=True),
         }

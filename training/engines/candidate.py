@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.ingest.window import Window
 from rashomon_lab.training.explain.attribution import Explainer, Predict
+from rashomon_lab.training.explain.methods import Effort
 from rashomon_lab.training.options import TrainingOptions
 
 T = TypeVar("T")
@@ -37,6 +38,10 @@ class Task:
     ) -> "Task":
         rows, split = window.train, (window.head_end, window.tail_start)
         return cls(rows.X, rows.y, *split, window.features, seed, cores, options, scratch)
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(self.cores, self.seed, self.options.sampled_rows)
 
     @property
     def head(self) -> tuple[np.ndarray, np.ndarray]:

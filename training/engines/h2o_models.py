@@ -10,14 +10,14 @@ import h2o
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest.periods import spread_sample
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.engines.h2o_jvm import server_errors
 from rashomon_lab.training.explain.attribution import Attribution, Explainer
 from rashomon_lab.training.explain.convert.from_h2o import to_trees
 from rashomon_lab.training.explain.exact import explain_linear
-from rashomon_lab.training.explain.kernel import explain_trees
-from rashomon_lab.training.explain.methods import by_permutation, row_budget
+from rashomon_lab.training.explain.kernel.interventional import explain_trees
+from rashomon_lab.training.explain.methods import by_permutation
 
 LABEL = "y"
 
@@ -60,11 +60,11 @@ def candidate(model: Any, frames: Frames, task: Task) -> Candidate:
     forecast = partial(predict, model, frames)
     explainers: dict[str, Explainer] = {
         "interventional": partial(interventional, model, frames, task.cores),
-        "permutation": partial(by_permutation, forecast, task),
+        "permutation": partial(by_permutation, forecast, task.effort),
     }
     if model.algo != "glm":
         explainers["path_dependent"] = lambda X, _: contributions(
-            model, frames, X, row_budget(task)
+            model, frames, X, task.effort.rows()
         )
     return Candidate(name, name.partition("_")[0], forecast, explainers)
 

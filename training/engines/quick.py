@@ -16,7 +16,7 @@ from sklearn.linear_model import HuberRegressor, Lasso, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rashomon_lab.ingest.periods import spread_sample
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.explain.methods import explainers_for
 from rashomon_lab.training.options import TrainingOptions
@@ -119,4 +119,4 @@ def _candidate(name: str, task: Task, pool: ThreadPoolExecutor) -> Candidate | F
         parts = np.array_split(X, 2 * min(len(X) // 4000 + 1, 8) if len(X) > 1000 else 1)
         return np.concatenate(list(pool.map(predict_part, parts)))
 
-    return Candidate(name, family, predict, explainers_for(model, predict, task))
+    return Candidate(name, family, predict, explainers_for(model, predict, task.effort))

@@ -10,7 +10,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
 from rashomon_lab.training.explain.convert import to_trees
-from rashomon_lab.training.explain.kernel import explain_trees
+from rashomon_lab.training.explain.kernel.interventional import explain_trees
 
 COLUMN_BY_COLUMN = (MaxAbsScaler, MinMaxScaler, RobustScaler, SimpleImputer, StandardScaler)
 

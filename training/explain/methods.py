@@ -1,13 +1,13 @@
 """Each method of explaining, for models that follow scikit-learn's interface."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rashomon_lab.ingest.periods import spread_sample
-from rashomon_lab.training.engines.candidate import Task
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.explain.attribution import (
     Attribution,
     Explainer,
@@ -23,22 +23,31 @@ PERMUTATION_ROWS = 20
 PERMUTATION_EVALUATIONS = 500
 
 
-def explainers_for(model: Any, predict: Predict, task: Task) -> dict[str, Explainer]:
+@dataclass(frozen=True)
+class Effort:
+    """What explaining a model may use."""
+
+    cores: int
+    seed: int
+    sampled_rows: int | None = None
+
+    def rows(self, default: int = SAMPLED_ROWS) -> int:
+        """How many rows a slow method explains."""
+        return self.sampled_rows or default
+
+
+def explainers_for(model: Any, predict: Predict, effort: Effort) -> dict[str, Explainer]:
     def interventional(X: np.ndarray, background: np.ndarray) -> Attribution:
         with suppress(NotApplicable):
-            return explain_exactly(model, X, background, task.cores)
-        return sample_shapley(predict, X, background, row_budget(task), task.seed)
+            return explain_exactly(model, X, background, effort.cores)
+        return sample_shapley(predict, X, background, effort.rows(), effort.seed)
 
     return {
         "interventional": interventional,
-        "path_dependent": lambda X, _: along_paths(model, X, row_budget(task), saabas=False),
+        "path_dependent": lambda X, _: along_paths(model, X, effort.rows(), saabas=False),
         "saabas": lambda X, _: along_paths(model, X, None, saabas=True),
-        "permutation": partial(by_permutation, predict, task),
+        "permutation": partial(by_permutation, predict, effort),
     }
-
-
-def row_budget(task: Task, default: int = SAMPLED_ROWS) -> int:
-    return task.options.sampled_rows or default
 
 
 def along_paths(model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool) -> Attribution:
@@ -61,15 +70,15 @@ def along_paths(model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool
 
 
 def by_permutation(
-    predict: Predict, task: Task, X: np.ndarray, background: np.ndarray
+    predict: Predict, effort: Effort, X: np.ndarray, background: np.ndarray
 ) -> Attribution:
     import shap
 
-    rows = spread_sample(len(X), row_budget(task, PERMUTATION_ROWS))
+    rows = spread_sample(len(X), effort.rows(PERMUTATION_ROWS))
     masker = shap.maskers.Independent(background, max_samples=len(background))
     # shap skips features that are nearly equal in two rows, and its values then do not add up.
     masker.invariants = lambda x: x == masker.data
-    explainer = shap.PermutationExplainer(predict, masker, seed=task.seed)
+    explainer = shap.PermutationExplainer(predict, masker, seed=effort.seed)
     evaluations = max(PERMUTATION_EVALUATIONS, 2 * X.shape[1] + 1)
     result = explainer(X[rows], max_evals=evaluations, batch_size=evaluations, silent=True)
     return Attribution(result.values, float(result.base_values.mean()), is_exact=False, rows=rows)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rashomon_lab.ingest.periods import spread_sample
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.explain.attribution import Attribution, Predict
 
 CELLS = 4_000_000

@@ -1,0 +1,1 @@
+"""A table's cells to times, numbers and series."""

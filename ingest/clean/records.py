@@ -1,0 +1,149 @@
+"""A table's cells as typed readings: one series, time and target a row, in the file's order."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import get_close_matches
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.ingest import limits, names
+from rashomon_lab.ingest.clean import screening, times
+from rashomon_lab.ingest.clean.numerals import read_numbers
+from rashomon_lab.ingest.clean.roles import Roles
+from rashomon_lab.ingest.clean.screening import Column
+from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.ingest.read.files import Table
+from rashomon_lab.ingest.read.grid import whole_text
+
+LARGEST_TARGET = 1e30
+NOT_A_NUMBER = "If that means missing, name it with --missing"
+
+
+@dataclass(frozen=True)
+class Records:
+    target_name: str
+    series_names: list[str]
+    series: np.ndarray
+    times: times.Times
+    row_numbers: np.ndarray
+    target: np.ndarray
+    covariates: dict[str, Column]
+    left_out: dict[str, str]
+    """The reason, by column."""
+    codes: dict[float, list[str]]
+    """Likely codes for missing and their columns. They are read as missing until the user says."""
+
+
+def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
+    cells = table.cells
+    series, series_names = _read_series(cells[roles.id])
+    stamps = times.read_times(cells[roles.time], series, options)
+    left_out = {name: "other dates" for name in roles.others if times.is_dated(cells[name])}
+    if not options.wide:
+        limits.enforce("features", len(roles.others))
+    wanted = [] if options.wide and roles.target else roles.others
+    columns = {
+        name: _read_covariate(cells[name], table, options)
+        for name in dict.fromkeys([*wanted, *roles.known])
+        if name not in left_out
+    }
+    if roles.target:
+        columns[roles.target] = _read_target(cells[roles.target], table, options)
+
+    codes = defaultdict(list)
+    for name, column in columns.items():
+        if isinstance(column, np.ndarray) and (code := screening.likely_code(column, options.real)):
+            codes[code].append(name)
+            column[column == code] = np.nan
+
+    targets = [roles.target] if roles.target else _find_targets(columns, roles, options)
+    target = np.concatenate([columns.pop(name) for name in targets])
+    rows = cells.index.to_numpy()
+    if len(targets) > 1:
+        limits.enforce("rows", len(target))
+        again = np.tile(np.arange(len(cells)), len(targets))
+        series = series[again] + np.repeat(np.arange(len(targets)), len(cells)) * len(series_names)
+        series_names = [f"{s} / {t}" if roles.id else t for t in targets for s in series_names]
+        stamps = times.Times(
+            stamps.order[again], None if stamps.local is None else stamps.local[again]
+        )
+        rows, columns = rows[again], {name: column[again] for name, column in columns.items()}
+    elif not roles.id:
+        series_names = targets
+    name = targets[0] if len(targets) == 1 else options.target or "value"
+    return Records(name, series_names, series, stamps, rows, target, columns, left_out, codes)
+
+
+def _read_series(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+    """Codes in the order of the names, so that the order of the rows changes nothing."""
+    series, labels = np.zeros(len(ids), np.int64), [""]
+    for place, (name, column) in enumerate(ids.items()):
+        if column.hasnans:
+            raise InputError(
+                f'Row {column.isna().idxmax()} has nothing in "{name}", which names its series. '
+                "Fill it in, or remove the row."
+            )
+        codes, distinct = column.factorize()
+        ranks, levels = whole_text(pd.Series(distinct)).factorize(sort=True)
+        series, pairs = pd.factorize(series * len(levels) + ranks[codes], sort=True)
+        parts = levels.tolist()
+        labels = [
+            f"{labels[before]} / {parts[own]}" if place else parts[own]
+            for before, own in zip(*np.divmod(pairs, len(parts)), strict=True)
+        ]
+    return series, names.unique(labels)
+
+
+def _read_target(column: pd.Series, table: Table, options: DataOptions) -> np.ndarray:
+    if column.dtype.kind == "M":
+        raise InputError(f'The target "{column.name}" holds dates. Choose a column of numbers.')
+    numbers = read_numbers(column, table, options)
+    is_text = len(numbers.words) * 2 > column.count()
+    numbers.refuse_words("Choose a numeric --target." if is_text else f"{NOT_A_NUMBER}.")
+    if np.isnan(numbers.values).all():
+        raise InputError(f'The target "{column.name}" has no values.')
+    if (is_vast := np.abs(numbers.values) > LARGEST_TARGET).any():
+        raise InputError(
+            f'Row {column.index[is_vast][0]} has {column[is_vast].iloc[0]} in "{column.name}", '
+            f"too large for the models. {NOT_A_NUMBER}; or use a larger unit."
+        )
+    return numbers.values
+
+
+def _read_covariate(column: pd.Series, table: Table, options: DataOptions) -> Column:
+    numbers = read_numbers(column, table, options)
+    if not len(numbers.words):
+        return numbers.values
+    # Many numbers and a stray word are a measurement, and coding it as text would ruin it.
+    if len(pd.unique(numbers.values)) > max(10, 4 * numbers.words.nunique()):
+        numbers.refuse_words(f"{NOT_A_NUMBER}; or leave the column out with --ignore.")
+    codes, levels = column.mask(column.isin(options.missing)).factorize(sort=True)
+    # An accent can be stored in two ways that look the same.
+    same, levels = levels.map(lambda level: normalize("NFC", level)).factorize(sort=True)
+    return pd.Categorical.from_codes(np.append(same, -1)[codes], levels)
+
+
+def _find_targets(columns: dict[str, Column], roles: Roles, options: DataOptions) -> list[str]:
+    numeric = [
+        name
+        for name, column in columns.items()
+        if isinstance(column, np.ndarray) and name not in roles.known and not np.isnan(column).all()
+    ]
+    numeric = [name for name in numeric if not _numbers_rows(columns[name])] or numeric
+    if not numeric:
+        raise InputError("No column but the time holds numbers, so there is nothing to forecast.")
+    if options.target and get_close_matches(options.target, numeric, 1, 0.8):
+        names.find(options.target, numeric, "--target")
+    if len(numeric) > 1 and not options.wide:
+        raise InputError(
+            f"Name the column to forecast with --target: one of {names.listing(numeric, 12)}. "
+            "If each is a series of its own, add --wide."
+        )
+    return numeric
+
+
+def _numbers_rows(column: Column) -> bool:
+    return bool(column[0] in (0, 1) and (np.diff(column) == 1).all())

@@ -1,0 +1,51 @@
+"""One row for each series and time."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.ingest import names
+from rashomon_lab.ingest.clean.screening import Column
+
+TOLERATED = 0.001
+"""The share of rows that may repeat a time with another value, as they do when clocks go back."""
+
+
+def collapse(column: Column, starts: np.ndarray, how: str) -> Column:
+    """Joins each run of rows that begins at one of `starts`. Text takes its first value."""
+    if len(starts) == len(column):
+        return column
+    runs = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(column)))
+    groups = pd.Series(column).groupby(runs)
+    if isinstance(column, pd.Categorical):
+        return groups.agg("last" if how == "last" else "first").array
+    return (groups.sum(min_count=1) if how == "sum" else groups.agg(how)).to_numpy()
+
+
+def conflicts(target: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each run, how many of its rows repeat the first, if they differ on the target."""
+    differs = np.fmax.reduceat(target, starts) > np.fmin.reduceat(target, starts)
+    return (np.diff(starts, append=len(target)) - 1) * differs
+
+
+def advise(key: np.ndarray, columns: Mapping[str, Column], ids: list[str]) -> str:
+    """Names the columns that tell repeated rows apart. `key` is sorted."""
+    rows = slice(0, np.searchsorted(key, key[min(len(key) - 1, 100_000)], "right"))
+    sample = pd.DataFrame({name: column[rows] for name, column in columns.items()})
+    levels = sample.nunique().sort_values(kind="stable")
+    could_name = [
+        name
+        for name in levels.index[(levels > 1) & (levels * 2 <= len(sample))]
+        if isinstance(columns[name], pd.Categorical) or not (sample[name] % 1).any()
+    ]
+    could_name.sort(key=lambda name: not isinstance(columns[name], pd.Categorical))
+    for size in (1, 2, 3):
+        for chosen in combinations(could_name[: 24 // size], size):
+            parts = pd.MultiIndex.from_arrays([key[rows], *(sample[name] for name in chosen)])
+            if parts.duplicated().mean() < TOLERATED:
+                verb = "tells" if size == 1 else "tell"
+                flag = names.typed([*ids, *chosen])
+                return f"{names.listing(chosen)} {verb} them apart: add --id {flag}."
+    return "Name the series with --id, add the hour to --time, or use --duplicates mean or sum."

@@ -1,0 +1,133 @@
+"""Which column is the time, which the series and which the target."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from rashomon_lab.ingest import limits, names
+from rashomon_lab.ingest.clean import times
+from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.ingest.read import dates
+from rashomon_lab.ingest.read.grid import TEXT, whole_text
+
+COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
+LONGEST_FOOTER = 10
+
+
+@dataclass(frozen=True)
+class Roles:
+    time: list[str]
+    id: list[str]
+    target: str | None
+    """None where the columns' values must tell: in a wide table, or one with one numeric column."""
+    known: list[str]
+    others: list[str]
+    """What may become a feature, `known` included."""
+
+
+def assign_roles(cells: pd.DataFrame, options: DataOptions) -> Roles:
+    columns = list(cells)
+    given = {
+        flag: names.find_all(getattr(options, flag), columns, f"--{flag}")
+        for flag in ("time", "id", "known", "ignore")
+    }
+    if options.target and (not options.wide or names.matching(options.target, columns)):
+        given["target"] = [names.find(options.target, columns, "--target")]
+    used: dict[str, str] = {}
+    for flag, name in ((flag, name) for flag, found in given.items() for name in found):
+        if used.setdefault(name, flag) != flag:
+            raise InputError(f'"{name}" is given for --{used[name]} and --{flag}. Choose one.')
+
+    free = [name for name in columns if name not in used]
+    time = given["time"] or _find_time(cells[free])
+    usual_id = names.first_of(("unique_id", "item_id"), free)
+    ids = given["id"] or ([usual_id] if usual_id else [])
+    usual_target = None if options.wide else names.first_of(("y", "target"), free)
+    target = given["target"][0] if "target" in given else usual_target
+    others = [n for n in columns if n not in (*time, *ids, target, *given["ignore"])]
+    return Roles(time, ids, target, given["known"], others)
+
+
+def stack_dated_columns(
+    cells: pd.DataFrame, options: DataOptions
+) -> tuple[pd.DataFrame, DataOptions]:
+    """Makes long a table that has one series a row, and dates for column names."""
+    dated = [] if options.time else dates.dates_among(list(cells))
+    others = [name for name in cells if name not in dated]
+    if not dated or not others or any(times.is_dated(cells[name]) for name in others):
+        return cells, options
+    limits.enforce("rows", len(cells) * len(dated))
+    *_, time, target = names.unique([*others, "time", options.target or "value"])
+    if (cells[dated].dtypes == TEXT).any():
+        cells = cells.astype(dict.fromkeys(dated, TEXT))
+    long = cells.melt(others, dated, time, target, ignore_index=False).astype({time: TEXT})
+    roles = {"time": (time,), "target": target, "id": options.id or (others[0],), "wide": False}
+    return long, options.model_copy(update=roles)
+
+
+def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[str]]:
+    """Drops rows of units or tickers under the header, and totals and notes under the table."""
+    column = cells[time]
+    is_dated = times.is_dated(column)
+
+    def is_margin(place: int) -> bool:
+        cell = column.iloc[[place]]
+        if cell.isna().all() or column.dtype != TEXT:
+            return bool(cell.isna().all())
+        # A mistyped date is no note, and is refused later.
+        is_numeric = cell.str.fullmatch(r"[\d\W]*\d[\d\W]*").all()
+        return not (is_numeric or (is_dated and times.is_dated(cell)) or _is_garbled(cell.iloc[0]))
+
+    def has_numbers(place: int) -> bool:
+        return bool(cells.iloc[place].astype(TEXT).str.fullmatch(r"[\d\W]*\d\W*").any())
+
+    start, end = 0, len(cells)
+    while start < min(3, end - 1) and is_margin(start) and not has_numbers(start):
+        start += 1
+    while end > max(start + 1, len(cells) - LONGEST_FOOTER) and is_margin(end - 1):
+        end -= 1
+    if end == len(cells) - LONGEST_FOOTER or end == start + 1:
+        end = len(cells)
+    dropped = [str(row) for row in (*cells.index[:start], *cells.index[end:])]
+    notes = [f"Left out rows with no time above or below the data: {', '.join(dropped)}."]
+    return cells.iloc[start:end], notes if dropped else []
+
+
+def _is_garbled(cell: str) -> bool:
+    return cell[0].isdigit() and sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell))
+
+
+def _find_time(cells: pd.DataFrame) -> list[str]:
+    columns = list(cells)
+    dated = [name for name in columns if times.is_dated(cells[name])]
+    if len(dated) > 1:
+        dated = [name for name in dated if cells[name].nunique() > 1] or dated
+    if len(dated) > 1:
+        if usual := names.first_of(("ds", "timestamp"), dated):
+            return [usual]
+        raise InputError(f"{names.listing(dated)} all hold dates. Name the time with --time.")
+    parts = {part: names.first_of(usual, columns) for part, usual in times.PARTS.items()}
+    if dated:
+        clocks = [name for name in columns if times.is_clock(cells[name])]
+        counted = [name for part in ("hour", "minute") if parts["hour"] and (name := parts[part])]
+        sample = cells[dated[0]].head(1000).astype(TEXT)
+        has_own_clock = sample.str.contains(r"[1-9]\d?:\d\d").any()
+        return dated + ([] if has_own_clock else clocks if len(clocks) == 1 else counted)
+    if parts["year"]:
+        for finer in (("month", "day", "hour", "minute"), ("week",), ("quarter",)):
+            if parts[finer[0]]:
+                return [name for part in ("year", *finer) if (name := parts[part])]
+    if usual := names.first_of(names.TIME_NAMES, columns):
+        return [usual]
+    compact = [
+        name
+        for name in columns
+        if whole_text(cells[name].head(100)).str.fullmatch(COMPACT_DATE).all()
+    ]
+    if len(compact) == 1:
+        return compact
+    raise InputError(
+        f"No column holds dates; found {names.listing(columns, 12)}. "
+        "Name the column of times or step numbers with --time."
+    )

@@ -1,0 +1,1 @@
+"""The demo's data, and public benchmarks by name."""

@@ -1,0 +1,225 @@
+"""Clean series to features and leak-free rolling windows."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.ingest import names
+from rashomon_lab.ingest.clean import screening
+from rashomon_lab.ingest.clean.panel import Panel
+from rashomon_lab.ingest.design.features import Feature, describe, feature_values, plan_features
+from rashomon_lab.ingest.design.labels import (
+    FEWEST_ROWS_TO_SCALE,
+    Labels,
+    Scaling,
+    code_levels,
+    fit_scaling,
+    make_labels,
+    naive_forecasts,
+)
+from rashomon_lab.ingest.design.options import DesignOptions
+from rashomon_lab.ingest.design.splits import (
+    FEWEST_SCORED_ROWS,
+    FEWEST_TRAINING_ROWS,
+    Periods,
+    Split,
+    cut_windows,
+    split_tail,
+)
+from rashomon_lab.ingest.design.tables import window_tables
+from rashomon_lab.ingest.design.timeline import Timeline, line_up
+from rashomon_lab.ingest.design.window import Rows, Window
+from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.sampling import spread_sample
+
+FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True)
+class Design:
+    data_hash: str
+    target: str
+    units: str
+    label_span: int
+    n_series: int
+    features: pd.DataFrame
+    notes: list[str]
+    options: DesignOptions
+    panel: Panel
+    timeline: Timeline
+    planned: list[Feature]
+    labels: Labels
+    splits: list[Split]
+
+    @property
+    def n_windows(self) -> int:
+        return len(self.splits)
+
+    def window(self, window_id: int) -> Window:
+        """Built anew on each call, so that only the windows in use take memory."""
+        split = self.splits[window_id]
+        rows = np.concatenate([split.train, split.val, split.test])
+        n_train, test_start = len(split.train), len(rows) - len(split.test)
+        series, step = self.panel.series, self.timeline.step[rows]
+        y = split.scaling.apply(self.labels.y[rows], series[rows])
+        head_end, tail_start = split_tail(step[:n_train], self.label_span)
+        tail = slice(tail_start, n_train)
+        naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
+        explained = spread_sample(len(split.test), self.options.explain_rows)
+        X, texts = self._matrix(rows, split.scaling, y[:n_train], test_start + explained)
+
+        def period(part: slice) -> Rows:
+            forecasts = {name: each[part] for name, each in naive.items()} if part.start else {}
+            return Rows(X[part], y[part], step[part], forecasts)
+
+        window = Window(
+            window_id=window_id,
+            features=tuple(each.name for each in self.planned),
+            train=period(slice(0, n_train)),
+            val=period(slice(n_train, test_start)),
+            test=period(slice(test_start, None)),
+            head_end=head_end,
+            tail_start=tail_start,
+            explained=explained,
+            background=spread_sample(n_train, self.options.background),
+        )
+        shown = window.test.X[explained]
+        tables = window_tables(window, split, self.panel, self.timeline, shown, texts)
+        return replace(window, tables=tables)
+
+    def _matrix(
+        self, rows: np.ndarray, scaling: Scaling, y_train: np.ndarray, shown: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The features of `rows`, and the text behind them at the places `shown`."""
+        # Filled a feature at a time and turned once, since a column of rows would stride memory.
+        columns = np.empty((len(self.planned), len(rows)), np.float32)
+        texts = np.full((len(shown), len(self.planned)), None, object)
+        target = scaling.apply(self.labels.y, self.panel.series)
+        for place, feature in enumerate(self.planned):
+            values = feature_values(feature, self.panel, self.timeline, target)[rows]
+            source = (
+                self.panel.covariates[feature.variable] if feature.kind == "covariate" else None
+            )
+            if isinstance(source, pd.Categorical):
+                levels = np.nan_to_num(values[shown], nan=-1).astype(int)
+                texts[:, place] = np.array([*source.categories, None], object)[levels]
+                values = code_levels(values, y_train)
+            values.clip(-FLOAT32_MAX, FLOAT32_MAX, out=columns[place])
+        return np.ascontiguousarray(columns.T), texts
+
+
+def build_design(panel: Panel, options: DesignOptions) -> Design:
+    if panel.facts["questions"]:
+        raise InputError(panel.facts["questions"][0])
+    span = options.horizon + options.gap
+    timeline = line_up(panel, options.align)
+    if span > timeline.end:
+        raise InputError(f"--horizon and --gap reach {span:,} steps back, past all of the data.")
+    planned = plan_features(panel, options, span)
+    labels = make_labels(panel, timeline, span, options.difference)
+    is_usable = ~np.isnan(labels.y) & (timeline.step <= timeline.end)
+    if not options.features_as_is:
+        is_usable &= ~np.isnan(labels.last)
+    rows = np.flatnonzero(is_usable)
+    rows = rows[np.argsort(timeline.step[rows], kind="stable")]
+    is_panel = len(panel.series_names) > 1
+    scale = is_panel and not options.features_as_is if options.scale is None else options.scale
+    periods = cut_windows(timeline.step[rows], span, options)
+    splits = [_split(panel, labels, rows, each, scale) for each in periods]
+
+    units = f"change in {panel.target_name}" if options.difference else panel.target_name
+    design = Design(
+        data_hash=_hash(panel),
+        target=panel.target_name,
+        units=f"{units}, in standard deviations of each series" if scale else units,
+        label_span=span,
+        n_series=len(pd.unique(panel.series[rows])),
+        features=describe(planned, panel.target_name, options.group),
+        notes=[*panel.notes, *timeline.notes],
+        options=options,
+        panel=panel,
+        timeline=timeline,
+        planned=planned,
+        labels=labels,
+        splits=splits,
+    )
+    return replace(design, notes=[*design.notes, *_describe(design), *_give_aways(design)])
+
+
+def _split(panel: Panel, labels: Labels, rows: np.ndarray, cut: Periods, scale: bool) -> Split:
+    count = len(panel.series_names)
+    parts = [rows[cut.train], rows[cut.val], rows[cut.test]]
+    if np.ptp(labels.y[parts[0]]) == 0:
+        raise InputError(
+            f'"{panel.target_name}" leaves nothing to learn: the label is '
+            f"{labels.y[parts[0][0]]:g} in all {len(parts[0]):,} training rows of a window."
+        )
+    if not scale:
+        return Split(parts[0], parts[1], parts[2], Scaling(np.zeros(count), np.ones(count)))
+    scaling = fit_scaling(labels, parts[0], panel.series, count)
+    train, val, test = (part[~np.isnan(scaling.spread[panel.series[part]])] for part in parts)
+    if len(train) < FEWEST_TRAINING_ROWS or min(len(val), len(test)) < FEWEST_SCORED_ROWS:
+        raise InputError(
+            f"Too few series have {FEWEST_ROWS_TO_SCALE} varying training rows to be scaled by, "
+            "and go on into the test period. Try --no-scale, --align end or fewer --windows."
+        )
+    return Split(train, val, test, scaling)
+
+
+def _describe(design: Design) -> list[str]:
+    panel, first = design.panel, design.splits[0]
+    windows = (
+        f"{design.n_windows} windows; the first" if design.n_windows > 1 else "1 window, which"
+    )
+    notes = [
+        f"Made {len(design.planned):,} features and {windows} has {len(first.train):,} training, "
+        f"{len(first.val):,} validation and {len(first.test):,} test rows. "
+        f"Labels are in units of {design.units}."
+    ]
+    lagged = [each.variable for each in design.planned if each.kind == "covariate" and each.back]
+    if lagged:
+        notes.append(
+            "Lagged, since --known does not name them as known in advance: "
+            f"{names.listing(list(dict.fromkeys(lagged)), 12)}."
+        )
+    uses = np.zeros(len(panel.series_names), int)
+    for split in design.splits:
+        uses[panel.series[np.concatenate([split.train, split.val, split.test])]] += 1
+    for where, is_out in (("all", uses == 0), ("early", (uses > 0) & (uses < design.n_windows))):
+        if out := [panel.series_names[code] for code in np.flatnonzero(is_out)]:
+            notes.append(
+                f"Left {len(out):,} series out of {where} windows, as too short or constant "
+                f"there: {names.listing(out)}."
+            )
+    return notes
+
+
+def _give_aways(design: Design) -> list[str]:
+    panel, labels = design.panel, design.labels
+    columns = {
+        each.name: feature_values(each, panel, design.timeline, labels.y)[design.splits[0].train]
+        for each in design.planned
+        if each.kind == "covariate" and isinstance(panel.covariates[each.variable], np.ndarray)
+    }
+    target = panel.target[design.splits[0].train]
+    found = screening.giving_away(columns, target)
+    # A smooth series follows from its own past, and so from the past of anything like it.
+    is_lagged = all(each.back for each in design.planned if each.name in found)
+    past = design.timeline.lagged(panel.target, design.label_span)[design.splits[0].train]
+    if not found or (is_lagged and screening.giving_away({"past": past}, target)):
+        return []
+    return [
+        f"Warning: the target follows almost exactly from {names.listing(found)}. If that is not "
+        "known at the forecast origin, it gives the target away: leave it out with --ignore."
+    ]
+
+
+def _hash(panel: Panel) -> str:
+    digest = hashlib.sha256(json.dumps([panel.series_names, list(panel.covariates)]).encode())
+    for column in (panel.series, panel.step, panel.time, panel.target, *panel.covariates.values()):
+        if column is not None:
+            digest.update(pd.util.hash_pandas_object(pd.Series(column), index=False).to_numpy())
+    return digest.hexdigest()[:16]

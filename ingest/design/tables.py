@@ -1,0 +1,60 @@
+"""What the warehouse keeps of a window."""
+
+import numpy as np
+import pandas as pd
+
+from rashomon_lab.ingest.clean.axis import distinct
+from rashomon_lab.ingest.clean.panel import Panel
+from rashomon_lab.ingest.design.splits import Split
+from rashomon_lab.ingest.design.timeline import Timeline
+from rashomon_lab.ingest.design.window import Rows, Window
+
+
+def window_tables(
+    window: Window,
+    split: Split,
+    panel: Panel,
+    timeline: Timeline,
+    shown: np.ndarray,
+    texts: np.ndarray,
+) -> dict[str, pd.DataFrame]:
+    """`shown` holds the explained rows' features as users know them, and `texts` their levels."""
+    values = {
+        "row_id": np.repeat(window.explained, len(window.features)),
+        "feature": np.tile(np.array(window.features, object), len(window.explained)),
+        "value": shown.astype(np.float64).ravel(),
+        "label": pd.array(texts.ravel(), "string"),
+    }
+    tables = {
+        "windows": _bounds(split, panel, timeline),
+        "test_rows": _test_rows(split.test, window.test, panel),
+        "feature_values": pd.DataFrame(values),
+    }
+    return {name: table.assign(window_id=window.window_id) for name, table in tables.items()}
+
+
+def _times(rows: np.ndarray, panel: Panel) -> np.ndarray:
+    return np.full(len(rows), "NaT", "M8[us]") if panel.time is None else panel.time[rows]
+
+
+def _bounds(split: Split, panel: Panel, timeline: Timeline) -> pd.DataFrame:
+    columns = {}
+    for name, rows in (("train", split.train), ("val", split.val), ("test", split.test)):
+        ends = pd.Series(_times(rows[[0, -1]], panel)).where([timeline.shares_calendar] * 2)
+        columns[f"{name}_start"], columns[f"{name}_end"] = ends.to_numpy().reshape(2, 1)
+        columns[f"{name}_steps"] = len(distinct(timeline.step[rows]))
+        columns[f"n_{name}"] = len(rows)
+    return pd.DataFrame(columns)
+
+
+def _test_rows(rows: np.ndarray, test: Rows, panel: Panel) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "row_id": np.arange(len(rows)),
+            "series": np.array(panel.series_names, object)[panel.series[rows]],
+            "time": _times(rows, panel),
+            "step": test.step,
+            "actual": test.y,
+            **{f"naive_{name}": forecast for name, forecast in test.naive.items()},
+        }
+    )

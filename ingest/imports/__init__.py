@@ -1,0 +1,1 @@
+"""SHAP values and scores that were made elsewhere."""

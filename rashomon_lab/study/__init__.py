@@ -1,0 +1,1 @@
+"""A study's identity, its checkpoints and the order of its stages."""

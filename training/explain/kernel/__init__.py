@@ -1,0 +1,1 @@
+"""The compiled kernel, which explains trees in their flat form."""
