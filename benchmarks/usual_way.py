@@ -63,7 +63,7 @@ def main(work: str, file: str, target: str) -> None:
     # shap holds the interpreter's lock, so it gets processes, and with them the same cores.
     with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
         for window in map(design.window, range(design.n_windows)):
-            X, background = window.test.X[window.explained], window.train.X[window.background]
+            X, background = window.test.X[window.explained], window.background_X
             for seed in range(settings.seeds):
                 models = fit_all(window, seed, settings)
                 if work == "fit":

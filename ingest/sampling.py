@@ -4,7 +4,7 @@ import numpy as np
 
 
 def spread_sample(count: int, size: int | None) -> np.ndarray:
-    """One place from each of `size` equal strata. A fixed stride could alias with a season."""
+    """One index from each of `size` equal strata. A fixed stride could alias with a season."""
     if size is None or count <= size:
         return np.arange(count)
     edges = np.arange(size + 1) * count // size

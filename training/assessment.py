@@ -41,7 +41,7 @@ def assess(
 
     chosen = near_best({name: models[name] for name in predictions}, widest_eps)
     chosen |= set(own) & set(predictions)
-    X, background = window.test.X[window.explained], window.train.X[window.background]
+    X, background = window.test.X[window.explained], window.background_X
     explanations = []
     attributions: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = {}
     for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):

@@ -2,40 +2,50 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest import names
+from rashomon_lab.ingest import limits, names
 from rashomon_lab.ingest.clean import screening
 from rashomon_lab.ingest.clean.panel import Panel
-from rashomon_lab.ingest.design.features import Feature, describe, feature_values, plan_features
+from rashomon_lab.ingest.design.features import (
+    Feature,
+    describe,
+    feature_values,
+    part_of,
+    plan_features,
+    static_covariates,
+)
 from rashomon_lab.ingest.design.labels import (
     FEWEST_ROWS_TO_SCALE,
     Labels,
     Scaling,
-    code_levels,
     fit_scaling,
     make_labels,
     naive_forecasts,
 )
+from rashomon_lab.ingest.design.matrix import build_matrix, float32_offset
 from rashomon_lab.ingest.design.options import DesignOptions
+from rashomon_lab.ingest.design.rolling_origin import RollingOrigin
 from rashomon_lab.ingest.design.splits import (
     FEWEST_SCORED_ROWS,
     FEWEST_TRAINING_ROWS,
+    Cutoffs,
     Periods,
     Split,
-    cut_windows,
+    Splitter,
+    hash_rows,
     split_tail,
 )
 from rashomon_lab.ingest.design.tables import window_tables
+from rashomon_lab.ingest.design.text_codes import TextCoder
 from rashomon_lab.ingest.design.timeline import Timeline, line_up
 from rashomon_lab.ingest.design.window import Rows, Window
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.sampling import spread_sample
-
-FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,9 @@ class Design:
     planned: list[Feature]
     labels: Labels
     splits: list[Split]
+    is_scaled: bool
+    revision_matters: bool
+    """Whether the first release built other windows from this data, so that its fits are stale."""
 
     @property
     def n_windows(self) -> int:
@@ -69,11 +82,23 @@ class Design:
         tail = slice(tail_start, n_train)
         naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
         explained = spread_sample(len(split.test), self.options.explain_rows)
-        X, texts = self._matrix(rows, split.scaling, y[:n_train], test_start + explained)
+        background = spread_sample(n_train, self.options.background)
+        target = split.scaling.apply(self.labels.y, series)
+        coder = self._text_coder(split.train, y[:n_train], head_end)
+        matrix = build_matrix(
+            self.planned,
+            self.panel,
+            self.timeline,
+            target,
+            coder,
+            rows,
+            background,
+            test_start + explained,
+        )
 
         def period(part: slice) -> Rows:
             forecasts = {name: each[part] for name, each in naive.items()} if part.start else {}
-            return Rows(X[part], y[part], step[part], forecasts)
+            return Rows(matrix.X[part], y[part], step[part], forecasts)
 
         window = Window(
             window_id=window_id,
@@ -84,51 +109,57 @@ class Design:
             head_end=head_end,
             tail_start=tail_start,
             explained=explained,
-            background=spread_sample(n_train, self.options.background),
+            background=background,
+            background_X=matrix.background,
         )
-        shown = window.test.X[explained]
-        tables = window_tables(window, split, self.panel, self.timeline, shown, texts)
+        tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
 
-    def _matrix(
-        self, rows: np.ndarray, scaling: Scaling, y_train: np.ndarray, shown: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The features of `rows`, and the text behind them at the places `shown`."""
-        # Filled a feature at a time and turned once, since a column of rows would stride memory.
-        columns = np.empty((len(self.planned), len(rows)), np.float32)
-        texts = np.full((len(shown), len(self.planned)), None, object)
-        target = scaling.apply(self.labels.y, self.panel.series)
-        for place, feature in enumerate(self.planned):
-            values = feature_values(feature, self.panel, self.timeline, target)[rows]
-            source = (
-                self.panel.covariates[feature.variable] if feature.kind == "covariate" else None
-            )
-            if isinstance(source, pd.Categorical):
-                levels = np.nan_to_num(values[shown], nan=-1).astype(int)
-                texts[:, place] = np.array([*source.categories, None], object)[levels]
-                values = code_levels(values, y_train)
-            values.clip(-FLOAT32_MAX, FLOAT32_MAX, out=columns[place])
-        return np.ascontiguousarray(columns.T), texts
+    def _text_coder(self, train: np.ndarray, y: np.ndarray, head_end: int) -> TextCoder:
+        origin = np.full(len(train), -1)
+        if self.labels.base is not None:
+            index = np.full(len(self.panel.step) + 1, -1)
+            index[train] = np.arange(len(train))
+            origin = index[self.timeline.latest(self.label_span)[train]]
+        groups = self.panel.series[train] * self.is_scaled
+        return TextCoder(y, self.timeline.step[train], groups, origin, head_end)
 
 
-def build_design(panel: Panel, options: DesignOptions) -> Design:
+def build_design(
+    panel: Panel, options: DesignOptions, cutoffs: Sequence[Cutoffs] | None = None
+) -> Design:
+    """With `cutoffs`, just those windows, of which the first ones decide the features."""
     if panel.facts["questions"]:
         raise InputError(panel.facts["questions"][0])
     span = options.horizon + options.gap
     timeline = line_up(panel, options.align)
     if span > timeline.end:
         raise InputError(f"--horizon and --gap reach {span:,} steps back, past all of the data.")
-    planned = plan_features(panel, options, span)
     labels = make_labels(panel, timeline, span, options.difference)
-    is_usable = ~np.isnan(labels.y) & (timeline.step <= timeline.end)
+    is_usable = ~np.isnan(labels.y)
     if not options.features_as_is:
         is_usable &= ~np.isnan(labels.last)
     rows = np.flatnonzero(is_usable)
     rows = rows[np.argsort(timeline.step[rows], kind="stable")]
     is_panel = len(panel.series_names) > 1
     scale = is_panel and not options.features_as_is if options.scale is None else options.scale
-    periods = cut_windows(timeline.step[rows], span, options)
-    splits = [_split(panel, labels, rows, each, scale) for each in periods]
+
+    splitter: Splitter = RollingOrigin(panel, timeline, rows, span, options)
+    cutoffs = cutoffs or splitter.choose_cutoffs()
+    periods = [splitter.periods(each) for each in cutoffs]
+    hashes = hash_rows(panel, [each.seen for each in periods])
+    splits = [
+        Split(*_scaled(panel, timeline, labels, each, scale), dict(named), rows_hash)
+        for each, named, rows_hash in zip(periods, cutoffs, hashes, strict=True)
+    ]
+
+    # Values decide only from the first training period. Times decide from the windows that the
+    # study began with, so that later windows leave its features as they are.
+    is_early = timeline.step <= timeline.step[periods[0].train[-1]]
+    static = static_covariates(part_of(panel, np.flatnonzero(is_early)))
+    extent = part_of(panel, periods[: options.windows][-1].seen)
+    planned = plan_features(extent, options, span, static, scale or options.difference)
+    limits.enforce("feature values", len(planned) * len(panel.step))
 
     units = f"change in {panel.target_name}" if options.difference else panel.target_name
     design = Design(
@@ -136,7 +167,7 @@ def build_design(panel: Panel, options: DesignOptions) -> Design:
         target=panel.target_name,
         units=f"{units}, in standard deviations of each series" if scale else units,
         label_span=span,
-        n_series=len(pd.unique(panel.series[rows])),
+        n_series=len(pd.unique(panel.series[is_usable & (timeline.step <= timeline.end)])),
         features=describe(planned, panel.target_name, options.group),
         notes=[*panel.notes, *timeline.notes],
         options=options,
@@ -145,28 +176,52 @@ def build_design(panel: Panel, options: DesignOptions) -> Design:
         planned=planned,
         labels=labels,
         splits=splits,
+        is_scaled=scale,
+        revision_matters=timeline.is_staggered
+        or _has_revised_columns(panel, options, static, splits[-1].train),
     )
     return replace(design, notes=[*design.notes, *_describe(design), *_give_aways(design)])
 
 
-def _split(panel: Panel, labels: Labels, rows: np.ndarray, cut: Periods, scale: bool) -> Split:
+def _has_revised_columns(
+    panel: Panel, options: DesignOptions, static: list[str], train: np.ndarray
+) -> bool:
+    """Text, a large offset, or a column that is static only at first."""
+    changing = {*static} ^ {*static_covariates(panel)}
+    if changing - {*panel.known} and not options.features_as_is:
+        return True
+    return any(
+        isinstance(column, pd.Categorical) or float32_offset(column[train])
+        for column in panel.covariates.values()
+    )
+
+
+def _scaled(
+    panel: Panel, timeline: Timeline, labels: Labels, cut: Periods, scale: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, Scaling]:
+    """The three periods without the series that cannot be scaled, and the scaling."""
     count = len(panel.series_names)
-    parts = [rows[cut.train], rows[cut.val], rows[cut.test]]
+    parts = [cut.train, cut.val, cut.test]
     if np.ptp(labels.y[parts[0]]) == 0:
         raise InputError(
             f'"{panel.target_name}" leaves nothing to learn: the label is '
             f"{labels.y[parts[0][0]]:g} in all {len(parts[0]):,} training rows of a window."
         )
     if not scale:
-        return Split(parts[0], parts[1], parts[2], Scaling(np.zeros(count), np.ones(count)))
+        return cut.train, cut.val, cut.test, Scaling(np.zeros(count), np.ones(count))
     scaling = fit_scaling(labels, parts[0], panel.series, count)
     train, val, test = (part[~np.isnan(scaling.spread[panel.series[part]])] for part in parts)
     if len(train) < FEWEST_TRAINING_ROWS or min(len(val), len(test)) < FEWEST_SCORED_ROWS:
         raise InputError(
             f"Too few series have {FEWEST_ROWS_TO_SCALE} varying training rows to be scaled by, "
-            "and go on into the test period. Try --no-scale, --align end or fewer --windows."
+            "and go on into the test period. Try --no-scale or fewer --windows"
+            + (
+                f".{timeline.advice}"
+                if timeline.advice
+                else ", or --align end for unrelated series."
+            )
         )
-    return Split(train, val, test, scaling)
+    return train, val, test, scaling
 
 
 def _describe(design: Design) -> list[str]:
@@ -179,7 +234,9 @@ def _describe(design: Design) -> list[str]:
         f"{len(first.val):,} validation and {len(first.test):,} test rows. "
         f"Labels are in units of {design.units}."
     ]
-    lagged = [each.variable for each in design.planned if each.kind == "covariate" and each.back]
+    lagged = [
+        f.variable for f in design.planned if f.kind == "covariate" and f.back and not f.is_static
+    ]
     if lagged:
         notes.append(
             "Lagged, since --known does not name them as known in advance: "
@@ -207,7 +264,9 @@ def _give_aways(design: Design) -> list[str]:
     target = panel.target[design.splits[0].train]
     found = screening.giving_away(columns, target)
     # A smooth series follows from its own past, and so from the past of anything like it.
-    is_lagged = all(each.back for each in design.planned if each.name in found)
+    is_lagged = all(
+        each.back and not each.is_static for each in design.planned if each.name in found
+    )
     past = design.timeline.lagged(panel.target, design.label_span)[design.splits[0].train]
     if not found or (is_lagged and screening.giving_away({"past": past}, target)):
         return []

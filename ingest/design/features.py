@@ -25,9 +25,19 @@ class Feature:
     """Steps from its latest reading to the label."""
     length: int = 1
     """Steps that it averages over."""
+    is_static: bool = False
+    """Whether it describes the series. It is read at the origin, in case it changes after all."""
+    is_numbered: bool = False
+    """Whether its text levels are just numbered, since their effect on the label would be nil."""
 
 
-def plan_features(panel: Panel, options: DesignOptions, span: int) -> list[Feature]:
+def plan_features(
+    panel: Panel, options: DesignOptions, span: int, static: list[str], is_centred: bool
+) -> list[Feature]:
+    """Of `panel`, only the columns' types and the rows' times decide anything.
+
+    `is_centred` says that each series' labels average about zero.
+    """
     planned = []
     if not options.features_as_is or options.lags:
         lags = _target_lags(panel, options.lags, span)
@@ -35,8 +45,10 @@ def plan_features(panel: Panel, options: DesignOptions, span: int) -> list[Featu
     lengths = sorted(set(options.rolling) - {1})
     planned += [Feature(f"target_mean{n}", "target_lag", "target", span, n) for n in lengths]
     for name, column in panel.covariates.items():
-        if options.features_as_is or name in panel.known or _is_static(column, panel.series):
-            planned.append(Feature(name, "covariate", name))
+        is_known, is_static = options.features_as_is or name in panel.known, name in static
+        if is_known or is_static:
+            back, is_numbered = 0 if is_known else span, is_static and is_centred
+            planned.append(Feature(name, "covariate", name, back, 1, is_static, is_numbered))
             continue
         planned.append(Feature(f"{name}_lag1", "covariate", name, span))
         if isinstance(column, np.ndarray):
@@ -51,7 +63,6 @@ def plan_features(panel: Panel, options: DesignOptions, span: int) -> list[Featu
     if not planned:
         raise InputError("No column is left to be a feature. Add some, or drop --features-as-is.")
     limits.enforce("features", len(planned))
-    limits.enforce("feature values", len(planned) * len(panel.step))
     free = names.unique(each.name for each in planned)
     return [replace(each, name=name) for each, name in zip(planned, free, strict=True)]
 
@@ -67,7 +78,33 @@ def feature_values(
         source = source.codes.astype(np.float64)
     if feature.length > 1:
         return timeline.rolling_mean(source, feature.back, feature.length)
+    if feature.is_static and feature.back:
+        return np.append(source, np.nan)[timeline.latest(feature.back)]
     return timeline.lagged(source, feature.back)
+
+
+def static_covariates(panel: Panel) -> list[str]:
+    """Those that differ between series, and never within one."""
+    is_within = np.diff(panel.series) == 0
+    found = []
+    for name, column in panel.covariates.items():
+        changes = np.diff(column.codes if isinstance(column, pd.Categorical) else column) != 0
+        if changes.any() and not changes[is_within].any():
+            found.append(name)
+    return found
+
+
+def part_of(panel: Panel, rows: np.ndarray) -> Panel:
+    if len(rows) == len(panel.step):
+        return panel
+    return replace(
+        panel,
+        series=panel.series[rows],
+        step=panel.step[rows],
+        time=None if panel.time is None else panel.time[rows],
+        target=panel.target[rows],
+        covariates={name: column[rows] for name, column in panel.covariates.items()},
+    )
 
 
 def describe(features: list[Feature], target: str, groups: tuple[str, ...]) -> pd.DataFrame:
@@ -102,15 +139,10 @@ def _target_lags(panel: Panel, wanted: tuple[int, ...], span: int) -> list[int]:
     if wanted:
         limits.enforce("features", wanted[0])
         return list(range(1, wanted[0] + 1))
-    length = np.median(np.bincount(panel.series))
+    length = np.median(pd.Series(panel.series).value_counts())
     backs = [same_season(season, span) for season in panel.interval.seasons]
     seasonal = [back - span + 1 for back in backs if 2.5 * back <= length]
     return sorted({*range(1, DEFAULT_LAGS + 1), *seasonal})
-
-
-def _is_static(column: np.ndarray | pd.Categorical, series: np.ndarray) -> bool:
-    values = column.codes if isinstance(column, pd.Categorical) else column
-    return bool((np.diff(values)[np.diff(series) == 0] == 0).all())
 
 
 def _is_copy(panel: Panel, column: str, calendar: str) -> bool:

@@ -10,8 +10,6 @@ from rashomon_lab.ingest.design.features import same_season
 from rashomon_lab.ingest.design.timeline import Timeline
 
 FEWEST_ROWS_TO_SCALE = 6
-PRIOR_ROWS = 20
-"""A text level's mean label is shrunk as if it had this many more rows, of the overall mean."""
 
 
 @dataclass(frozen=True)
@@ -92,14 +90,6 @@ def naive_forecasts(
     last = completed(labels.last, median)
     seasonal = [completed(each, last) for each in labels.seasonal] or [last]
     return {"last": last, "seasonal": seasonal[best(seasonal)], "median": median}
-
-
-def code_levels(levels: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each level's shrunk mean of y, which belongs to the first rows. NaN stays NaN."""
-    overall = y.mean()
-    seen = pd.Series(y - overall).groupby(levels[: len(y)]).agg(["sum", "size"])
-    effects = (seen["sum"] / (seen["size"] + PRIOR_ROWS)).reindex(levels, fill_value=0.0)
-    return np.where(np.isnan(levels), np.nan, overall + effects.to_numpy())
 
 
 def _medians(values: np.ndarray, series: np.ndarray, stop: int) -> np.ndarray:

@@ -24,7 +24,7 @@ class DesignOptions(DataOptions):
         None, description="Standardise each series (default: in panels, unless --features-as-is)."
     )
     align: Literal["auto", "calendar", "end"] = Field(
-        "auto", description="Line series up by calendar or by end; auto tells from their spans."
+        "auto", description="Line series up by calendar or by end (auto: by calendar, if dated)."
     )
     windows: int = Field(3, gt=0, description="How many rolling windows.")
     val_size: int | None = Field(None, gt=0, description="Time steps in each validation period.")

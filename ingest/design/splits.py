@@ -1,26 +1,43 @@
-"""Where each window's periods begin and end."""
+"""What a window's split is, whichever way the rows were divided, and the name that it goes by."""
 
+import hashlib
+import json
 from dataclasses import dataclass
+from typing import Protocol, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from rashomon_lab.ingest.clean.axis import distinct
+from rashomon_lab.ingest.clean.panel import Panel
 from rashomon_lab.ingest.design.labels import Scaling
-from rashomon_lab.ingest.design.options import DesignOptions
-from rashomon_lab.ingest.errors import InputError
 
 FEWEST_TRAINING_ROWS = 20
 FEWEST_SCORED_ROWS = 5
 TAIL_SHARE = 0.15
 
+Cutoffs: TypeAlias = dict[str, int | str]
+"""Where a window's periods lie, in terms that rows added later do not change."""
+
 
 @dataclass(frozen=True)
 class Periods:
-    """Slices of the labelled rows, which are in order of step."""
+    """Indices of the panel's rows."""
 
-    train: slice
-    val: slice
-    test: slice
+    train: np.ndarray
+    val: np.ndarray
+    test: np.ndarray
+    seen: np.ndarray
+    """Every row that the window may read, with a label or not, in the panel's order."""
+
+
+class Splitter(Protocol):
+    """A way to divide the rows that have a label."""
+
+    def choose_cutoffs(self) -> list[Cutoffs]:
+        """For each window that the options ask for."""
+
+    def periods(self, cutoffs: Cutoffs) -> Periods:
+        """The rows of one window, whose cut-offs may have been chosen on a shorter table."""
 
 
 @dataclass(frozen=True)
@@ -31,46 +48,26 @@ class Split:
     val: np.ndarray
     test: np.ndarray
     scaling: Scaling
+    cutoffs: Cutoffs
+    rows_hash: str
+    """Of the rows that the window can see, and of no later one."""
+
+    @property
+    def key(self) -> str:
+        named = json.dumps([self.cutoffs, self.rows_hash], sort_keys=True)
+        return hashlib.sha256(named.encode()).hexdigest()[:12]
 
 
-def cut_windows(step: np.ndarray, span: int, options: DesignOptions) -> list[Periods]:
-    """Each period's labels are all known at the first forecast origin of the next."""
-    steps = distinct(step)
-    # Unless sizes are given, the first window trains on half of the rows.
-    later = int((steps >= step[len(step) // 2]).sum()) if len(step) else 0
-    default = max(1, later // (options.windows + 1))
-    test_size = options.test_size or default
-    val_size = options.val_size or min(test_size, default)
-
-    def rows(start: int, stop: int) -> slice:
-        first = np.searchsorted(step, steps[start])
-        return slice(int(first), int(np.searchsorted(step, steps[stop - 1], "right")))
-
-    def known_at(place: int) -> int:
-        return int(np.searchsorted(steps, int(steps[place]) - span, "right")) if place > 0 else 0
-
-    windows = []
-    for remaining in range(options.windows, 0, -1):
-        test = len(steps) - remaining * test_size
-        val = known_at(test) - val_size
-        if known_at(val) > 0:
-            cut = Periods(
-                rows(0, known_at(val)), rows(val, val + val_size), rows(test, test + test_size)
-            )
-            scored = min(each.stop - each.start for each in (cut.val, cut.test))
-            head, _ = split_tail(step[cut.train], span)
-            is_enough = cut.train.stop >= FEWEST_TRAINING_ROWS and 2 * head >= FEWEST_TRAINING_ROWS
-            if is_enough and scored >= FEWEST_SCORED_ROWS:
-                windows.append(cut)
-                continue
-        raise InputError(
-            f"Too few rows: {len(step):,} with a label, over {len(steps):,} time steps, do not "
-            f"fill {options.windows} windows of {val_size:,} validation and {test_size:,} test "
-            f"steps. Each needs {FEWEST_TRAINING_ROWS} rows to train on and {FEWEST_SCORED_ROWS} "
-            "in each other period. Bring more data, or change --windows, --val-size, "
-            "--test-size, --horizon or --gap."
-        )
-    return windows
+def hash_rows(panel: Panel, selections: list[np.ndarray]) -> list[str]:
+    """For each selection. Series and text count by their names, as later rows renumber them."""
+    series = pd.Categorical.from_codes(panel.series, pd.Index(panel.series_names))
+    columns = (series, panel.step, panel.time, panel.target, *panel.covariates.values())
+    table = pd.DataFrame(
+        {n: each for n, each in enumerate(columns) if each is not None}, copy=False
+    )
+    by_row = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    header = json.dumps(list(panel.covariates)).encode()
+    return [hashlib.sha256(header + by_row[rows].tobytes()).hexdigest()[:16] for rows in selections]
 
 
 def split_tail(step: np.ndarray, span: int) -> tuple[int, int]:

@@ -19,6 +19,18 @@ class Timeline:
     end: int
     """The last step that windows may use."""
     notes: list[str]
+    is_staggered: bool = False
+    """Whether the series end at scattered times, and only the default keeps their calendar."""
+
+    @property
+    def advice(self) -> str:
+        """A further sentence for an error about too few rows."""
+        if not self.is_staggered:
+            return ""
+        return (
+            " The series end at different times and are cut by date. If they are unrelated, so "
+            "that one's future says nothing about another's past, add --align end."
+        )
 
     @cached_property
     def _key(self) -> np.ndarray:
@@ -63,29 +75,42 @@ class Timeline:
 
 
 def line_up(panel: Panel, align: str) -> Timeline:
+    """Sliding a series along the calendar would put its test dates among others' training rows."""
     has_value = ~np.isnan(panel.target)
     spans = pd.Series(panel.step[has_value]).groupby(panel.series[has_value]).agg(["min", "max"])
     starts, ends = np.sort(spans["min"]), np.sort(spans["max"])
-    end, notes = int(ends[-1]), []
-    if align == "auto" and not _reach_the_end(starts, ends):
+    end, is_staggered = int(ends[-1]), False
+    running = np.searchsorted(starts, ends, "right") - np.searchsorted(ends, ends)
+    if align == "auto" and not _reach_the_end(starts, ends, running.max()):
         usual = int(spans["max"].mode().iloc[-1])
         if (ends == usual).mean() > 0.5:
-            # Sliding the few back would put their later readings among the others' training rows.
             end = usual
-            notes = [f"Windows end where most series do; {(ends > end).sum():,} run on, unused."]
-        else:
+        elif panel.time is None and _count_from_one_start(panel):
             align = "end"
+        else:
+            # The last few series would otherwise have a test period to themselves.
+            end, is_staggered = int(ends[running * 4 >= running.max()][-1]), True
     if align != "end":
-        return Timeline(panel.series, panel.step, True, end, notes)
+        later = (ends > end).sum()
+        notes = (
+            [f"Windows end where most series have ended; {later:,} run on, unused."]
+            if later
+            else []
+        )
+        return Timeline(panel.series, panel.step, True, end, notes, is_staggered)
     own_end = spans["max"].reindex(range(len(panel.series_names)), fill_value=end).to_numpy()
     step = panel.step - own_end[panel.series]
     note = "The series share no calendar and are aligned on their ends; see --align."
     return Timeline(panel.series, step - step.min(), False, int(-step.min()), [note])
 
 
-def _reach_the_end(starts: np.ndarray, ends: np.ndarray) -> bool:
+def _reach_the_end(starts: np.ndarray, ends: np.ndarray, most_at_once: int) -> bool:
     """Series on one calendar come and go, but many are there on the day of the export."""
-    most_at_once = (np.arange(1, len(starts) + 1) - np.searchsorted(ends, starts)).max()
     slack = max(2, 0.1 * (ends.mean() - starts.mean()))
     at_end = (ends >= ends[-1] - slack).sum()
     return bool(at_end * 4 >= most_at_once and (at_end > 1 or most_at_once == len(ends)))
+
+
+def _count_from_one_start(panel: Panel) -> bool:
+    """Then a step's number is the age of its series, and not a time that the series share."""
+    return bool(np.ptp(panel.step[np.diff(panel.series, prepend=-1) > 0]) == 0)

@@ -19,7 +19,7 @@ class Rows:
     y: np.ndarray
     """float64 and finite, after any scaling and differencing."""
     step: np.ndarray
-    """int64 place of the label's time on the axis that all series share."""
+    """int64 position of the label's time on the axis that all series share."""
     naive: dict[str, np.ndarray]
     """Finite `last`, `seasonal` and `median` forecasts of y. Empty for training rows."""
 
@@ -36,8 +36,10 @@ class Window:
     tail_start: int
     """... and watch train[tail_start:]. Rows in between would overlap both, and are purged."""
     explained: np.ndarray
-    """Ascending places in `test`, spread evenly over it. A place in `test` is a `row_id`."""
+    """Ascending indices into `test`, spread evenly over it. An index into `test` is a `row_id`."""
     background: np.ndarray
-    """Places in `train` of the one background sample that all models of the window share."""
+    """Indices into `train` of the one background sample that all models of the window share."""
+    background_X: np.ndarray
+    """Those rows' features, to explain against. Their text has the codes of the test rows."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """This window's rows of `windows`, `test_rows` and `feature_values`, without `study`."""

@@ -44,3 +44,16 @@ def saved(folder, text, name="data.csv", encoding="utf-8"):
 def features_of(window):
     """The test rows, each with its features."""
     return window.tables["test_rows"].join(pd.DataFrame(window.test.X, columns=window.features))
+
+
+def ragged(seed, count=8):
+    """Series that come and go on one calendar, with gaps, text and a column that describes each."""
+    random = np.random.default_rng(seed)
+    parts = []
+    for n in range(count):
+        start = pd.Timestamp("2023-01-01") + pd.Timedelta(days=int(random.integers(120)))
+        part = series(int(random.integers(150, 260)), seed=100 * seed + n, start=start)
+        part["y"] += seed % 2 * 3 * (part["y"] - 2000).cumsum()
+        clerk = random.choice([f"c{k}" for k in range(40)], len(part))
+        parts.append(part.assign(unique_id=f"s{n}", clerk=clerk, size=n % 3 / 2, town=f"t{n % 4}"))
+    return pd.concat(parts, ignore_index=True).sample(frac=0.9, random_state=seed).sort_index()

@@ -129,9 +129,11 @@ def test_series_that_are_too_short_are_counted_and_named():
     assert any(note.startswith("Left 1 series out of all") and '"new"' in note for note in notes)
 
 
-def test_series_that_share_no_calendar_are_aligned_on_their_ends():
+def test_series_that_share_no_calendar_are_aligned_on_their_ends_only_on_request():
     parts = [series(90 + n, "MS", n, f"{1950 + 9 * n}").assign(unique_id=n) for n in range(6)]
-    window = design(pd.concat(parts), test_size=10).window(2)
+    with pytest.raises(InputError, match="--align end"):
+        design(pd.concat(parts))
+    window = design(pd.concat(parts), test_size=10, align="end").window(2)
     ends = window.tables["test_rows"].groupby("series")["time"].max()
     assert list(ends) == [part["ds"].max() for part in parts]
     assert window.tables["windows"]["test_end"].isna().all()
