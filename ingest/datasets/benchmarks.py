@@ -1,6 +1,7 @@
 """Public data sets by name, each with the settings of Rajasekar's thesis (Leiden, 2026)."""
 
 import csv
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ Benchmark = tuple[Source, dict[str, Any]]
 # What the thesis calls lag 1 lies two steps before the label.
 THESIS = {"lags": (6,), "horizon": 2}
 ELECTRICITY_CLIENTS, M4_SERIES = 20, 50
+M4_HELD = np.datetime64("2018-12")
 M4_OPTIONS = {"windows": 2, "val_size": 13, "test_size": 13, "align": "end"}
 
 
@@ -154,10 +156,18 @@ def _m4(path: Path) -> Benchmark:
         for label, *cells in islice(csv.reader(stream), 1, M4_SERIES + 1):
             values = [float(cell) for cell in cells if cell]
             start = "1990-01-01" if starts is None else starts[label]
-            first = pd.to_datetime(start, dayfirst=not start[:4].isdigit()).to_datetime64()
-            months = first.astype("M8[M]") + np.arange(len(values))
+            months = _m4_months(start, len(values))
             parts.append(pd.DataFrame({"label": label, "datetime": months, "value": values}))
     return _long(pd.concat(parts, ignore_index=True), calendar=starts is not None)
+
+
+def _m4_months(start: str, count: int) -> np.ndarray:
+    """A year of two digits is in the latest century that lets the series end before M4 was held."""
+    first = pd.to_datetime(start, dayfirst=not start[:4].isdigit()).to_datetime64()
+    months = first.astype("M8[M]") + np.arange(count)
+    if not re.search(r"\d{4}", start):
+        months += 1200 * ((M4_HELD - months[-1]).astype(int) // 1200)
+    return months
 
 
 def _m4_long(path: Path) -> Benchmark:

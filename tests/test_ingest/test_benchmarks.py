@@ -86,6 +86,17 @@ def test_m4_is_read_from_the_originals_format(served):
     assert list(last) == [pd.Timestamp("1993-11-01"), pd.Timestamp("2007-08-01")]
 
 
+@pytest.mark.parametrize(
+    ("start", "months", "first"),
+    [("01-06-76", 469, "1976-06"), ("01-01-05", 90, "2005-01"), ("01-01-05", 900, "1905-01")],
+)
+def test_an_m4_series_ends_before_the_competition(tmp_path, start, months, first):
+    (tmp_path / "Monthly-train.csv").write_text("V1\nM1" + ",7" * months)
+    (tmp_path / "M4-info.csv").write_text(f"M4id,StartingDate\nM1,{start} 12:00\n")
+    data, _ = fetch_benchmark("m4_monthly", tmp_path)
+    assert data["datetime"][0] == pd.Timestamp(first)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_each_benchmark_runs_from_a_named_folder(name):
     data, options = fetch_benchmark(name, shared("benchmarks"))
