@@ -13,6 +13,7 @@ from rashomon_lab.output import Output
 if TYPE_CHECKING:
     import pandas as pd
 
+    from rashomon_lab.ingest.read.files import Frame
     from rashomon_lab.reports.charts import Charts
     from rashomon_lab.warehouse.claims import Claim
 
@@ -76,7 +77,7 @@ class Lab:
 
 
 def run(
-    data: Pathish | pd.DataFrame,
+    data: Pathish | Frame,
     *,
     out: Pathish = DEFAULT_OUT,
     models: Mapping[str, Any] | None = None,
@@ -99,8 +100,8 @@ def run(
 
 
 def import_shap(
-    shap: Pathish | pd.DataFrame,
-    scores: Pathish | pd.DataFrame,
+    shap: Pathish | Frame,
+    scores: Pathish | Frame,
     *,
     out: Pathish = DEFAULT_OUT,
     study: str | None = None,

@@ -6,22 +6,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+import narwhals as nw
 import pandas as pd
 import pyarrow as pa
+from narwhals.typing import IntoFrame
 
 from rashomon_lab.ingest import limits, names
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read import grid
 
-Source: TypeAlias = Path | pd.DataFrame
+Frame: TypeAlias = IntoFrame
+"""A frame of pandas or polars, a pyarrow table, a DuckDB relation: whatever narwhals takes."""
+Source: TypeAlias = Path | Frame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DATABASES = (".duckdb", ".ddb", ".db")
 PARQUET = (".parquet", ".pq", ".parq")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     cells: pd.DataFrame
     """Indexed by row number, as an editor or a spreadsheet shows it. Empty text is missing."""
@@ -32,6 +36,8 @@ class Table:
 def read_table(source: Source, options: DataOptions) -> Table:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
+    if not isinstance(source, Path):
+        return _from_other_frame(source)
     suffix = source.suffix.lower()
     try:
         if not source.exists():
@@ -94,13 +100,15 @@ def _read_database(path: Path, wanted: str | None) -> Table:
     closed: dict = {"enable_external_access": False, "autoinstall_known_extensions": False}
     try:
         with duckdb.connect(path, read_only=True, config=closed) as database:
+            # Otherwise instants, and views that take their dates, follow the machine's zone.
+            database.execute("set TimeZone = 'UTC'")
             found = database.sql("select table_schema, table_name from information_schema.tables")
             tables = {t if s == "main" else f"{s}.{t}": (s, t) for s, t in found.fetchall()}
             parts = tables[_choose(list(tables), wanted and wanted.removeprefix("main."), "table")]
             quoted = ".".join('"' + part.replace('"', '""') + '"' for part in parts)
             rows = database.sql(f"from {quoted}")
             limits.enforce("rows", rows.count("*").fetchall()[0][0])
-            return _from_arrow(rows.to_arrow_table())
+            return _from_other_frame(rows)
     except duckdb.Error as error:
         raise _unreadable(error) from None
 
@@ -132,6 +140,24 @@ def _choose(found: list[str], wanted: str | None, what: str) -> str:
     return found[0]
 
 
+def _from_other_frame(source: Frame) -> Table:
+    frame = nw.from_native(source, pass_through=True)
+    if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+        raise InputError(
+            f"The data is of type {type(source).__name__}, which is not a table. Pass a file's "
+            "path, a pandas or polars frame, a pyarrow table or a DuckDB relation."
+        )
+    table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
+    if not frame.implementation.is_duckdb():
+        return _from_arrow(table)
+    # DuckDB stores no zone with an instant, and labels it with the machine's.
+    for index, field in enumerate(table.schema):
+        if pa.types.is_timestamp(field.type) and field.type.tz:
+            in_utc = table[index].cast(pa.timestamp(field.type.unit, "UTC"))
+            table = table.set_column(index, field.name, in_utc)
+    return _from_arrow(table)
+
+
 def _from_arrow(table: pa.Table) -> Table:
     text = {pa.string(): grid.TEXT, pa.large_string(): grid.TEXT}
     return _from_frame(table.to_pandas(types_mapper=text.get, date_as_object=False))
@@ -139,9 +165,9 @@ def _from_arrow(table: pa.Table) -> Table:
 
 def _from_frame(frame: pd.DataFrame) -> Table:
     limits.enforce("rows", len(frame))
-    columns = [(name, frame.iloc[:, place]) for place, name in enumerate(frame.columns)]
-    for place, name in enumerate(frame.index.names):
-        level = frame.index.get_level_values(place)
+    columns = [(name, frame.iloc[:, position]) for position, name in enumerate(frame.columns)]
+    for position, name in enumerate(frame.index.names):
+        level = frame.index.get_level_values(position)
         if name not in frame.columns and (name is not None or level.dtype.kind not in "iu"):
             is_time = isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
             columns.append((name or ("time" if is_time else "index"), level.to_series()))

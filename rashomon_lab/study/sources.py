@@ -5,19 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from rashomon_lab.ingest.datasets.benchmarks import NAMES, fetch_benchmark
-from rashomon_lab.ingest.read.files import Source
+from rashomon_lab.ingest.read.files import Frame, Source
 from rashomon_lab.settings import Settings, parse, read_study_file
 
 
-def resolve(
-    data: str | PathLike[str] | pd.DataFrame, given: Mapping[str, Any]
-) -> tuple[Settings, Source]:
+def resolve(data: str | PathLike[str] | Frame, given: Mapping[str, Any]) -> tuple[Settings, Source]:
     """The settings and the table. Those given outright win over those that come with the data."""
     options = {name: value for name, value in given.items() if value is not None}
-    if isinstance(data, pd.DataFrame):
+    if not isinstance(data, str | PathLike):
         return parse(Settings, {"study": "study"} | options), data
 
     path = Path(data).expanduser()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -62,7 +63,7 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
     for engine in engines:
         decisive = identity.fit_settings(settings, engine, design.data_hash, models)
         plans.append(Plan(str(settings.study), engine, decisive, settings.seeds, design.n_windows))
-    data_name = None if isinstance(source, pd.DataFrame) else source.name
+    data_name = source.name if isinstance(source, Path) else None
     return Prepared(settings, models, design, plans, data_name)
 
 
