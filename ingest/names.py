@@ -5,6 +5,7 @@ import shlex
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from rashomon_lab.ingest.errors import InputError
 
@@ -14,6 +15,7 @@ TIME_NAMES = (
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def plain(name: str) -> str:
     """Equal for names that differ only in letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -49,11 +51,12 @@ def first_of(usual: Iterable[str], names: Collection[str]) -> str | None:
 
 def unique(names: Iterable[str]) -> list[str]:
     taken: dict[str, None] = {}
+    counts: dict[str, int] = {}
     for name in names:
-        free, count = name, 1
+        free = name
         while free in taken:
-            count += 1
-            free = f"{name}_{count}"
+            counts[name] = counts.get(name, 1) + 1
+            free = f"{name}_{counts[name]}"
         taken[free] = None
     return list(taken)
 

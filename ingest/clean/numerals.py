@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,7 @@ PATTERNS = {
     for name, (decimal, group) in MARKS.items()
 }
 EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_TABLE_MARKS: WeakKeyDictionary[Table, str | None] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_numbers(column: pd.Series, table: Table, options: DataOptions) -> Numbe
         values, words = _parse(column, codes, table, options)
     else:
         values, words = column.to_numpy(np.float64, na_value=np.nan), column.iloc[:0]
-    numeric = pd.to_numeric(pd.Series(codes, dtype=str).str.replace(",", "."), errors="coerce")
+    numeric = pd.to_numeric([code.replace(",", ".") for code in codes], errors="coerce")
     numeric = numeric.astype(np.float32 if column.dtype == np.float32 else np.float64)
     # Adding zero turns -0.0 into 0.0, so that equal data has one hash.
     return Numbers(
@@ -78,7 +80,7 @@ def _parse(
         with suppress(pa.ArrowInvalid):
             return _floats(column), column.iloc[:0]
 
-    places, distinct = column.factorize()
+    indices, distinct = column.factorize()
     text = pd.Series(distinct).str.normalize("NFKC").str.lower()
     text = text.mask(text.isin(MISSING + codes))
     if text.dropna().isin(list(FLAGS)).all():
@@ -90,11 +92,11 @@ def _parse(
     values = _floats(bare.where(is_number).str.replace(group, "").str.replace(decimal, "."))
     values = np.where(text.str.endswith("%", na=False), values / 100, values)
     is_word = np.append((text.notna() & ~is_number).to_numpy(bool), False)
-    return np.append(values, np.nan)[places], column[is_word[places]]
+    return np.append(values, np.nan)[indices], column[is_word[indices]]
 
 
 def _floats(text: pd.Series) -> np.ndarray:
-    return np.asarray(pa.array(text).cast(pa.float64()))
+    return np.asarray(pa.array(text.array).cast(pa.float64()))
 
 
 def _undecorated(text: pd.Series) -> pd.Series:
@@ -110,6 +112,18 @@ def _own_mark(bare: pd.Series) -> str | None:
     return None if point == comma else "point" if point > comma else "comma"
 
 
+def _mark_of_table(table: Table) -> str | None:
+    """The convention of all the columns that show one. It is worked out once for a table."""
+    if table not in _TABLE_MARKS:
+        marks = {
+            _own_mark(_undecorated(column.head(1000)))
+            for _, column in table.cells.items()
+            if column.dtype == TEXT
+        } - {None}
+        _TABLE_MARKS[table] = marks.pop() if len(marks) == 1 else None
+    return _TABLE_MARKS[table]
+
+
 def _likely_mark(bare: pd.Series, column: pd.Series, table: Table) -> str:
     """For a column in which every mark could be either, as in 1.234 or 1,234."""
     is_marked = bare.str.fullmatch(EITHER, na=False)
@@ -117,13 +131,8 @@ def _likely_mark(bare: pd.Series, column: pd.Series, table: Table) -> str:
         return "point"
     example = bare[is_marked].iloc[0]
     as_decimal, as_group = ("point", "comma") if "." in example else ("comma", "point")
-    others = {
-        _own_mark(_undecorated(other.head(1000)))
-        for _, other in table.cells.items()
-        if other.dtype == TEXT
-    } - {None}
-    if len(others) == 1:
-        return str(others.pop())
+    if agreed := _mark_of_table(table):
+        return agreed
     if as_decimal == "point" and table.separator != ";":
         return "point"
     # Whoever writes 987 beside many such as 1,234, and never 1,23, is marking thousands.

@@ -1,5 +1,6 @@
 """Which column is the time, which the series and which the target."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,9 +10,9 @@ from rashomon_lab.ingest.clean import times
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read import dates
-from rashomon_lab.ingest.read.grid import TEXT, whole_text
+from rashomon_lab.ingest.read.grid import TEXT, first_values
 
-COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
+COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d")
 LONGEST_FOOTER = 10
 
 
@@ -54,7 +55,7 @@ def stack_dated_columns(
 ) -> tuple[pd.DataFrame, DataOptions]:
     """Makes long a table that has one series a row, and dates for column names."""
     dated = [] if options.time else dates.dates_among(list(cells))
-    others = [name for name in cells if name not in dated]
+    others = list(cells.columns.difference(dated, sort=False))
     if not dated or not others or any(times.is_dated(cells[name]) for name in others):
         return cells, options
     limits.enforce("rows", len(cells) * len(dated))
@@ -111,8 +112,8 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     if dated:
         clocks = [name for name in columns if times.is_clock(cells[name])]
         counted = [name for part in ("hour", "minute") if parts["hour"] and (name := parts[part])]
-        sample = cells[dated[0]].head(1000).astype(TEXT)
-        has_own_clock = sample.str.contains(r"[1-9]\d?:\d\d").any()
+        stamps = cells[dated[0]].head(1000).astype(TEXT)
+        has_own_clock = stamps.str.contains(r"[1-9]\d?:\d\d").any()
         return dated + ([] if has_own_clock else clocks if len(clocks) == 1 else counted)
     if parts["year"]:
         for finer in (("month", "day", "hour", "minute"), ("week",), ("quarter",)):
@@ -123,7 +124,7 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     compact = [
         name
         for name in columns
-        if whole_text(cells[name].head(100)).str.fullmatch(COMPACT_DATE).all()
+        if (sample := first_values(cells[name], 100)) and all(map(COMPACT_DATE.fullmatch, sample))
     ]
     if len(compact) == 1:
         return compact

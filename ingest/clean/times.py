@@ -1,5 +1,6 @@
 """The time of each row, from one column or several."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -13,7 +14,7 @@ from rashomon_lab.ingest import names
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read import dates
-from rashomon_lab.ingest.read.grid import TEXT, whole_text
+from rashomon_lab.ingest.read.grid import TEXT, first_values, whole_text
 
 CLOCK = (
     r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
@@ -40,6 +41,7 @@ PARTS = {
     "hour": ("hour", "hr"),
     "minute": ("minute", "min"),
 }
+PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 SECOND = np.timedelta64(1_000_000, "us")
 
 
@@ -71,21 +73,20 @@ def is_dated(column: pd.Series) -> bool:
     """Whether most of a sample reads as dates. Plain numbers do not count."""
     if column.dtype != TEXT:
         return column.dtype.kind == "M"
-    sample = column.dropna().head(20)
-    if sample.empty or is_clock(sample):
+    sample = first_values(column)
+    others = [value for value in sample if not PLAIN_NUMBER.fullmatch(value)]
+    if len(others) * 2 <= len(sample) or is_clock(column):
         return False
-    days = _stamp_fields(sample)["day"]
-    is_plain = sample.str.fullmatch(r"-?\d*[.,]?\d+").to_numpy(bool)
-    hits = [dates.looks_like_date(day) for day in days[~is_plain]]
-    return sum(hits) * 2 > len(sample)
+    days = _stamp_fields(pd.Series(others, dtype=TEXT))["day"]
+    return sum(map(dates.looks_like_date, days)) * 2 > len(sample)
 
 
 def is_clock(column: pd.Series) -> bool:
-    sample = column.dropna().head(20).astype(TEXT).str.lower()
-    is_time = sample.str.fullmatch(CLOCK) & ~sample.str.fullmatch(r"\d+\.\d+")
+    sample = [value.lower() for value in first_values(column)] if column.dtype == TEXT else []
     # 18.00.00 is a time of day, and 18.01.24 a date.
-    has_no_month = sample.str.contains(r"[:hm]|\.00\.").any()
-    return bool(has_no_month and is_time.all())
+    return any(re.search(r"[:hm]|\.00\.", value) for value in sample) and all(
+        re.fullmatch(CLOCK, value) and not PLAIN_NUMBER.fullmatch(value) for value in sample
+    )
 
 
 def _join_date(columns: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:

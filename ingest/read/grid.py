@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from rashomon_lab.ingest import limits, names
@@ -52,9 +53,9 @@ def find_layout(text: bytes, expected: str | None = None) -> Layout:
         raise InputError(f"It cannot be read as a table: {error}. Is a quote left open?") from None
     separator = max(splits, key=lambda mark: _rows_split(splits[mark]))
     rows = splits[separator]
-    place = _header_place(rows, expected)
-    usual = Counter(len(row) for row in rows[place:] if row).most_common(1)[0][0]
-    return Layout(separator, place + 1, rows[place], max(usual, len(rows[place])))
+    index = _header_index(rows, expected)
+    usual = Counter(len(row) for row in rows[index:] if row).most_common(1)[0][0]
+    return Layout(separator, index + 1, rows[index], max(usual, len(rows[index])))
 
 
 def split_text(text: bytes, expected: str | None) -> tuple[pd.DataFrame, str]:
@@ -82,32 +83,31 @@ def split_text(text: bytes, expected: str | None) -> tuple[pd.DataFrame, str]:
 
 def from_sheet(rows: list[list[Any]], expected: str | None) -> pd.DataFrame:
     head = [[_cell_text(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
-    place = _header_place(head, expected)
-    body = pd.DataFrame(rows[place + 1 :], range(place + 2, len(rows) + 1), dtype=object)
+    index = _header_index(head, expected)
+    body = pd.DataFrame(rows[index + 1 :], range(index + 2, len(rows) + 1), dtype=object)
     columns = []
     for _, column in body.items():
         is_numeric = all(cell == "" or type(cell) in (int, float) for cell in column)
         columns.append(pd.to_numeric(column) if is_numeric else column.map(_cell_text).astype(TEXT))
-    return tidy(head[place], columns)
+    return tidy(head[index], columns)
 
 
 def tidy(header: Sequence[str], columns: Sequence[pd.Series]) -> pd.DataFrame:
     """Trims text, and drops empty rows, repeated headers and empty columns without a name."""
     kept = []
-    for place, (label, column) in enumerate(zip(header, columns, strict=False), 1):
+    for index, (label, column) in enumerate(zip(header, columns, strict=False), 1):
         name = " ".join(label.split())
         if column.dtype == TEXT:
-            column = column.str.strip()
-            column = column.mask((column == "").fillna(False))
+            column = _trimmed(column)
         if name.strip(",;"):
             kept.append((name, column))
         elif column.astype(TEXT).str.contains(r"\w", na=False).any():
-            kept.append((f"column {place}", column))
+            kept.append((f"column {index}", column))
     labels = names.unique(name for name, _ in kept)
     cells = pd.DataFrame(dict(zip(labels, (column for _, column in kept), strict=True)), copy=False)
     is_filled, is_header = np.zeros(len(cells), bool), np.ones(len(cells), bool)
     for name, column in kept:
-        is_filled |= column.notna().to_numpy()
+        is_filled |= ~pd.isna(column.array)
         if column.dtype != TEXT:
             is_header[:] = False
         elif is_header.any():
@@ -124,6 +124,12 @@ def whole_text(column: pd.Series) -> pd.Series:
     return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
 
 
+def first_values(column: pd.Series, count: int = 20) -> list[str]:
+    """As plain strings, which are quick to look at in each of thousands of columns."""
+    values = pa.array(column.array if column.dtype == TEXT else whole_text(column.head(count)))
+    return values.drop_null()[:count].to_pylist()
+
+
 def _rows_split(rows: list[list[str]]) -> tuple[int, bool]:
     """Whether a separator splits few, half or most of the rows, and whether a row of words."""
     split = [row for row in rows if len(row) > 1]
@@ -131,7 +137,14 @@ def _rows_split(rows: list[list[str]]) -> tuple[int, bool]:
     return round(2 * len(split) / max(1, sum(map(bool, rows)))), splits_words
 
 
-def _header_place(rows: list[list[str]], expected: str | None) -> int:
+def _trimmed(column: pd.Series) -> pd.Series:
+    text = pc.call_function("utf8_trim_whitespace", [pa.array(column.array)])
+    is_empty = pc.call_function("equal", [text, ""])
+    text = pc.call_function("if_else", [is_empty, pa.scalar(None, text.type), text])
+    return pd.Series(pd.arrays.ArrowStringArray(text), column.index)
+
+
+def _header_index(rows: list[list[str]], expected: str | None) -> int:
     """The fullest row above the first that has numbers and dates where the rest have them."""
     filled = {n: row for n, row in enumerate(rows) if any(cell.strip() for cell in row)}
     if not filled:
@@ -140,7 +153,7 @@ def _header_place(rows: list[list[str]], expected: str | None) -> int:
     counts = Counter(n for row in body for n, cell in enumerate(row) if VALUE.match(cell))
     valued = [n for n, count in counts.items() if count * 2 > len(body)]
     above: list[int] = []
-    for place, row in filled.items():
+    for index, row in filled.items():
         cells = [row[n] if n < len(row) else "" for n in valued]
         hits = sum(bool(VALUE.match(cell)) for cell in cells)
         # Series may be named by numbers or dates, but the first column's name is a word.
@@ -148,31 +161,31 @@ def _header_place(rows: list[list[str]], expected: str | None) -> int:
         is_numbered_header = not above and (has_label or not row[0]) and counts[0] * 2 > len(body)
         dated = dates.dates_among(row)
         is_header = is_numbered_header or (dated and not (above and dated[0].isdigit()))
-        if hits * 2 >= len(cells) > 0 and not is_header and _continues(filled, place):
+        if hits * 2 >= len(cells) > 0 and not is_header and _continues(filled, index):
             break
-        above.append(place)
+        above.append(index)
     else:
         return next(iter(filled))
     if not above:
         raise InputError("Its first row holds values. Add a row of column names above it.")
 
-    def fitness(place: int) -> tuple[bool, int, bool, int]:
-        cells = [cell for cell in rows[place] if cell.strip()]
+    def fitness(index: int) -> tuple[bool, int, bool, int]:
+        cells = [cell for cell in rows[index] if cell.strip()]
         has_target = len(cells) > 1 and bool(names.matching(expected or "", cells))
-        return has_target, len(cells), bool(names.first_of(names.TIME_NAMES, cells)), place
+        return has_target, len(cells), bool(names.first_of(names.TIME_NAMES, cells)), index
 
     return max(above, key=fitness)
 
 
-def _continues(rows: dict[int, list[str]], place: int) -> bool:
+def _continues(rows: dict[int, list[str]], index: int) -> bool:
     """Whether the row's first cell is of the table's kind, unlike that of "Exported,2024"."""
-    later = [row[0] for n, row in rows.items() if n > place]
+    later = [row[0] for n, row in rows.items() if n > index]
     starts_with_values = sum(bool(VALUE.match(cell)) for cell in later) * 2 > len(later)
-    return not starts_with_values or bool(VALUE.match(rows[place][0]))
+    return not starts_with_values or bool(VALUE.match(rows[index][0]))
 
 
 def _read_cells(text: bytes, layout: Layout) -> pd.DataFrame:
-    columns = [str(place) for place in range(layout.width)]
+    columns = [str(index) for index in range(layout.width)]
     ragged: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -203,8 +216,8 @@ def _read_cells(text: bytes, layout: Layout) -> pd.DataFrame:
         padded[number] = (row + [""] * layout.width)[: layout.width]
     if not padded:
         return cells
-    mended = pd.DataFrame(list(padded.values()), list(padded), columns, dtype=TEXT)
-    return pd.concat([cells, mended]).sort_index()
+    completed = pd.DataFrame(list(padded.values()), list(padded), columns, dtype=TEXT)
+    return pd.concat([cells, completed]).sort_index()
 
 
 def _too_long(number: int, layout: Layout) -> InputError:

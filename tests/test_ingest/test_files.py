@@ -1,4 +1,5 @@
 import json
+import time
 
 import duckdb
 import numpy as np
@@ -181,3 +182,17 @@ def test_files_as_people_keep_them_give_the_known_facts(name):
     facts = read(shared(f"wild/{name}"), **WILD[name]).facts
     expected["target_mean"] = pytest.approx(expected["target_mean"], abs=1e-6)
     assert {key: facts[key] for key in expected} == expected
+
+
+def test_the_time_to_read_grows_no_faster_than_the_columns(tmp_path):
+    """Every value could have either mark, so that each column must consult the others."""
+
+    def seconds(count):
+        values = np.random.default_rng(0).uniform(1, 9, (30, count))
+        frame = pd.DataFrame(values, CLEAN["ds"][:30]).add_prefix("meter ")
+        path = saved(tmp_path, frame.to_csv(sep="\t", float_format="%.3f"))
+        start = time.process_time()
+        assert read(path, wide=True).facts["series"] == count
+        return time.process_time() - start
+
+    assert seconds(200) < 30 * seconds(20)
