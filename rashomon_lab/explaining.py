@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import shap
 
 
 def explain(
-    model: Any, X: Any, background: Any, *, cores: int | None = None, seed: int = 0
+    model: Any,
+    X: Any,
+    background: Any,
+    *,
+    output: Literal["raw", "probability"] | None = None,
+    cores: int | None = None,
+    seed: int = 0,
 ) -> shap.Explanation:
-    """Interventional Shapley values of `model.predict` on the rows of X, against `background`.
+    """Interventional Shapley values of the model on the rows of X, against `background`.
+
+    They explain a regressor's prediction and a classifier's log-odds. `output="raw"` explains the
+    margin of a model with a link, and `output="probability"` a classifier's probability.
 
     They are exact for tree models of LightGBM, XGBoost, CatBoost and scikit-learn, and for linear
-    ones. Any other regressor is sampled with `seed`, and its result has an `error_std`.
+    ones, and are checked against the model's own predictions. Any other model, or one that fails
+    the check, is sampled with `seed`, and its result has an `error_std`.
     """
     import loky
     import numpy as np
     import shap
 
-    from rashomon_lab.training.explain.frames import explain_table
+    from rashomon_lab.training.explain.checked import explain_table
+    from rashomon_lab.training.explain.frames import names_of
 
-    result = explain_table(model, X, background, cores or loky.cpu_count(), seed)
+    table, result = explain_table(model, X, background, output, cores or loky.cpu_count(), seed)
     return shap.Explanation(
         values=result.values,
         base_values=np.full(len(result.values), result.base_value),
-        data=np.asarray(X),
-        feature_names=[str(name) for name in X.columns] if hasattr(X, "columns") else None,
+        data=np.asarray(table),
+        feature_names=names_of(table) or None,
         error_std=result.std_error,
     )

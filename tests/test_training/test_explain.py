@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 
-from rashomon_lab import InputError, explain
+from rashomon_lab import explain
 from rashomon_lab.training.explain.convert import to_trees
 from tests.test_training.brute_force import shapley
 
@@ -217,15 +217,3 @@ def test_a_pipeline_on_text_gives_an_explanation_that_shap_can_use():
     assert isinstance(result, shap.Explanation)
     expected = model[-1].coef_[-1] * (frame["e"][:6] - frame["e"][6:30].mean())
     np.testing.assert_allclose(result[:, "e"].values, expected, atol=1e-9)
-
-
-def test_columns_in_another_order_and_classifiers_are_refused():
-    frame, y = frame_with_text()
-    numbers = frame.drop(columns="shop")
-    model = lgbm().fit(numbers, y)
-    with pytest.raises(InputError, match="in its order"):
-        explain(model, numbers.iloc[:, ::-1], numbers.iloc[:, ::-1])
-    with pytest.raises(InputError, match="fitted on 4 columns"):
-        explain(model, numbers.to_numpy()[:, :3], numbers.to_numpy()[:, :3])
-    with pytest.raises(InputError, match="regressor"):
-        explain(ensemble.RandomForestClassifier(2).fit(numbers, y > 5), numbers, numbers)

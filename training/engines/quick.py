@@ -119,4 +119,5 @@ def _candidate(name: str, task: Task, pool: ThreadPoolExecutor) -> Candidate | F
         parts = np.array_split(X, 2 * min(len(X) // 4000 + 1, 8) if len(X) > 1000 else 1)
         return np.concatenate(list(pool.map(predict_part, parts)))
 
-    return Candidate(name, family, predict, explainers_for(model, predict, task.effort))
+    explainers = explainers_for(model, predict, task.effort, checks=False)
+    return Candidate(name, family, predict, explainers)

@@ -19,7 +19,7 @@ class Attribution:
     base_value: float
     is_exact: bool
     rows: np.ndarray | None = None
-    """Places in X of the rows explained, where a slow method took only a part."""
+    """Indices in X of the rows explained, where a slow method took only a part."""
     std_error: np.ndarray | None = None
     """Of each value, where they were sampled."""
     float32_terms: int = 0

@@ -1,66 +1,103 @@
-"""Exact interventional Shapley values of the models that have them: trees and linear ones."""
+"""Exact Shapley values of the models that have them: sums of trees, and linear ones."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+from scipy import sparse
 
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
-from rashomon_lab.training.explain.convert import to_trees
+from rashomon_lab.training.explain.convert import converter, from_sklearn, is_classifier, unwrap
+from rashomon_lab.training.explain.convert.steps import transform, variables_after, with_names
 from rashomon_lab.training.explain.kernel.interventional import explain_trees
+from rashomon_lab.training.explain.kernel.nodes import predict_trees
+from rashomon_lab.training.explain.linear import Linear
+from rashomon_lab.training.explain.trees import Trees
 
-COLUMN_BY_COLUMN = (MaxAbsScaler, MinMaxScaler, RobustScaler, SimpleImputer, StandardScaler)
-
-
-def explain_exactly(model: Any, X: np.ndarray, background: np.ndarray, cores: int) -> Attribution:
-    """Raises NotApplicable for a model that is neither a sum of trees nor linear."""
-    if isinstance(model, Pipeline):
-        return _explain_pipeline(model, X, background, cores)
-    if _is_linear(model) and model.coef_.size == X.shape[1]:
-        in_float32 = model.coef_.dtype == np.float32
-        intercept = np.asarray(model.intercept_).item()
-        return explain_linear(model.coef_.ravel(), intercept, X, background, in_float32)
-    return explain_trees(to_trees(model), X, background, cores)
+FLOAT64_ROUNDING = 1e-11
+"""As a part of the size of the terms. It covers the library's sums and the kernel's."""
 
 
-def _is_linear(model: Any) -> bool:
-    """Whether `predict` is X · coef + intercept. Generalised linear models have a link."""
-    home = getattr(getattr(type(model), "predict", None), "__module__", "")
-    is_plain = home.startswith("sklearn.linear_model.") and "._glm" not in home
-    return is_plain and hasattr(model, "coef_") and not hasattr(model, "classes_")
+@dataclass(frozen=True)
+class Restated:
+    """A model as a sum of trees or of linear terms, with the tables as that sum reads them."""
+
+    terms: Trees | Linear
+    X: np.ndarray
+    background: np.ndarray
+    variables: np.ndarray
+    """For each column here, the column of the original tables that it was made from."""
+    width: int
+    """Of the original tables."""
+
+    def values(self, cores: int) -> Attribution:
+        if isinstance(self.terms, Trees):
+            grouping = (self.variables, self.width)
+            return explain_trees(self.terms, self.X, self.background, cores, grouping)
+        line = self.terms
+        each = explain_linear(line.coefficients, line.offset, self.X, self.background)
+        values = each.values @ sparse.eye_array(self.width, format="csr")[self.variables]
+        return Attribution(values, each.base_value, True, float32_terms=line.float32_terms)
+
+    def check(self, result: Attribution, outputs: Sequence[np.ndarray]) -> None:
+        """Raise NotApplicable unless this is the model whose `outputs` on the two tables are given.
+
+        Values add up whichever way the background is read, so its rows are compared too.
+        """
+        totals = result.base_value + result.values.reshape(len(self.X), -1).sum(axis=1)
+        if isinstance(self.terms, Trees):
+            behind = predict_trees(self.terms, self.background)
+            size = np.abs(self.terms.value[self.terms.left < 0]).max()
+        else:
+            behind = self.background @ self.terms.coefficients + self.terms.offset
+            weights = np.abs(self.terms.coefficients)
+            size = max((np.abs(rows) @ weights).max() for rows in (self.X, self.background))
+        expected = np.concatenate(outputs)
+        misses = np.abs(np.concatenate([totals, behind]) - expected)
+        # Roundings add up like a random walk, in steps no larger than the partial sums allow.
+        float32_rounding = 2 * float(np.finfo(np.float32).eps) * np.sqrt(result.float32_terms)
+        sizes = size + abs(self.terms.offset) + np.abs(expected)
+        is_wrong = ~(misses <= sizes * (FLOAT64_ROUNDING + float32_rounding))
+        if is_wrong.any():
+            raise NotApplicable(
+                f"its trees or coefficients miss its own predictions on {is_wrong.sum():,} of "
+                f"{len(misses):,} rows, by up to {misses.max():.3g}"
+            )
 
 
-def _explain_pipeline(
-    pipeline: Pipeline, X: np.ndarray, background: np.ndarray, cores: int
-) -> Attribution:
-    """A step that changes each column on its own leaves every feature's value as it is."""
-    rows = np.concatenate([X, background]).astype(np.float64)
-    for _, step in pipeline.steps[:-1]:
-        if type(step) not in COLUMN_BY_COLUMN or getattr(step, "add_indicator", False):
-            raise NotApplicable(f"{type(step).__name__} may mix the columns")
-        names = getattr(step, "feature_names_in_", None)
-        rows = np.asarray(
-            step.transform(rows if names is None else pd.DataFrame(rows, columns=names))
-        )
-        if rows.shape[1] != X.shape[1]:
-            raise NotApplicable(f"{type(step).__name__} drops columns")
-    return explain_exactly(pipeline[-1], rows[: len(X)], rows[len(X) :], cores)
+def restate(model: Any, X: Any, background: Any, raw: bool | None = None) -> Restated:
+    """Raises NotApplicable for a model that is neither a sum of trees nor linear.
+
+    The output is the margin if `raw`, which is the default for a classifier.
+    """
+    steps, last = unwrap(model)
+    library, width = converter(last), X.shape[1]
+    raw = is_classifier(last) if raw is None else raw
+    variables = variables_after(steps, np.arange(width))
+    convert = from_sklearn.to_linear if from_sklearn.is_linear(last) else library.to_trees
+    terms = convert(last, raw)
+    X, background = (
+        library.read(last, transform(steps, with_names(table, steps))) for table in (X, background)
+    )
+    if X.shape[1] != len(variables):
+        raise NotApplicable("the pipeline's columns cannot be traced to those of the table")
+    return Restated(terms, X, background, variables, width)
+
+
+def explain_exactly(model: Any, X: Any, background: Any, cores: int) -> Attribution:
+    """Of a regressor's prediction, or a classifier's log-odds. Raises NotApplicable."""
+    return restate(model, widened(X), widened(background)).values(cores)
+
+
+def widened(table: Any) -> Any:
+    """A study stores its features in float32, and gives them to pipelines in float64."""
+    return table.astype(np.float64) if isinstance(table, np.ndarray) else table
 
 
 def explain_linear(
-    coefficients: np.ndarray,
-    intercept: float,
-    X: np.ndarray,
-    background: np.ndarray,
-    is_float32: bool = False,
+    coefficients: np.ndarray, intercept: float, X: np.ndarray, background: np.ndarray
 ) -> Attribution:
     centre = background.mean(axis=0, dtype=np.float64)
-    return Attribution(
-        values=(X - centre) * coefficients,
-        base_value=float(intercept + centre @ coefficients),
-        is_exact=True,
-        float32_terms=len(coefficients) + 1 if is_float32 else 0,
-    )
+    base_value = float(intercept + centre @ coefficients)
+    return Attribution((X - centre) * coefficients, base_value, is_exact=True)

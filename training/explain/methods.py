@@ -15,7 +15,7 @@ from rashomon_lab.training.explain.attribution import (
     Predict,
 )
 from rashomon_lab.training.explain.convert import to_trees
-from rashomon_lab.training.explain.exact import explain_exactly
+from rashomon_lab.training.explain.exact import restate, widened
 from rashomon_lab.training.explain.sampling import sample_shapley
 
 SAMPLED_ROWS = 200
@@ -36,10 +36,22 @@ class Effort:
         return self.sampled_rows or default
 
 
-def explainers_for(model: Any, predict: Predict, effort: Effort) -> dict[str, Explainer]:
+def explainers_for(
+    model: Any, predict: Predict, effort: Effort, *, checks: bool = True
+) -> dict[str, Explainer]:
+    """`predict` gives what is explained, which for a classifier is the log-odds.
+
+    Exact values that miss it give way to sampled ones. Without `checks` that costs no prediction,
+    and a miss is left for the audit to find.
+    """
+
     def interventional(X: np.ndarray, background: np.ndarray) -> Attribution:
         with suppress(NotApplicable):
-            return explain_exactly(model, X, background, effort.cores)
+            restated = restate(model, widened(X), widened(background))
+            result = restated.values(effort.cores)
+            if checks:
+                restated.check(result, [np.ravel(predict(rows)) for rows in (X, background)])
+            return result
         return sample_shapley(predict, X, background, effort.rows(), effort.seed)
 
     return {

@@ -10,18 +10,29 @@ CELLS = 4_000_000
 
 
 def sample_shapley(
-    predict: Predict, X: np.ndarray, background: np.ndarray, max_rows: int | None, seed: int
+    predict: Predict,
+    X: np.ndarray,
+    background: np.ndarray,
+    max_rows: int | None,
+    seed: int,
+    known: np.ndarray | None = None,
 ) -> Attribution:
-    return sample_together(predict, X, background, max_rows, seed)[0]
+    return sample_together(predict, X, background, max_rows, seed, known)[0]
 
 
 def sample_together(
-    predict: Predict, X: np.ndarray, background: np.ndarray, max_rows: int | None, seed: int
+    predict: Predict,
+    X: np.ndarray,
+    background: np.ndarray,
+    max_rows: int | None,
+    seed: int,
+    known: np.ndarray | None = None,
 ) -> list[Attribution]:
     """For a `predict` that gives a column for each of several models, which can so share work.
 
     Each background row turns into the explained row a feature at a time, and a feature is credited
-    with the step that it makes. The steps add up to the prediction exactly.
+    with the step that it makes. The steps add up to the prediction exactly. `known` holds the
+    outputs for the background and then the explained rows, if the caller has them.
     """
     rows = spread_sample(len(X), max_rows)
     (m, p), rng = background.shape, np.random.default_rng(seed)
@@ -29,7 +40,9 @@ def sample_together(
     def outputs(table: np.ndarray) -> np.ndarray:
         return np.asarray(predict(table), np.float64).reshape(len(table), -1)
 
-    starts, ends = np.split(outputs(np.concatenate([background, X[rows]])), [m])
+    if known is None:
+        known = outputs(np.concatenate([background, X[rows]]))
+    starts, ends = np.split(known.reshape(m + len(rows), -1), [m])
     values, errors = np.empty((2, len(rows), p, starts.shape[1]))
     batch = max(1, CELLS // (m * p * p))
     for first in range(0, len(rows), batch):

@@ -11,7 +11,7 @@ import numpy as np
 class Trees:
     """A model whose output is `offset` plus one leaf's value from each tree.
 
-    Node arrays run over all trees, and children are places in them. A row goes left when
+    Node arrays run over all trees, and children are indices into them. A row goes left when
     `x <= threshold` in float64; `threshold_for` restates other libraries' rules in this one.
     """
 
@@ -29,6 +29,8 @@ class Trees:
     """By node, for splits that no one threshold can state, such as those on categories."""
     is_float32: bool = False
     """Whether the library adds its leaves up in float32."""
+    cover: np.ndarray | None = None
+    """The weight of the training rows in each leaf, which only path-dependent values need."""
 
     @property
     def float32_terms(self) -> int:
@@ -60,9 +62,9 @@ def add(parts: Sequence[Trees]) -> Trees:
         return np.concatenate([getattr(part, name) for part in parts])
 
     left = joined("left")
-    placed = list(zip(parts, starts, strict=True))
+    shifted = list(zip(parts, starts, strict=True))
     return Trees(
-        roots=np.concatenate([part.roots + start for part, start in placed]),
+        roots=np.concatenate([part.roots + start for part, start in shifted]),
         left=np.where(left < 0, -1, left + shift),
         right=joined("right") + shift,
         feature=joined("feature"),
@@ -71,9 +73,10 @@ def add(parts: Sequence[Trees]) -> Trees:
         value=joined("value"),
         offset=sum(part.offset for part in parts),
         sets={
-            int(node + start): edges for part, start in placed for node, edges in part.sets.items()
+            int(node + start): edges for part, start in shifted for node, edges in part.sets.items()
         },
         is_float32=any(part.is_float32 for part in parts),
+        cover=None if any(part.cover is None for part in parts) else joined("cover"),
     )
 
 

@@ -4,36 +4,39 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import catboost
 import numpy as np
 from pydantic_core import from_json
 
 from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import Trees, from_local, threshold_for
 
-SUMS_TO_PREDICTION = {"Expectile", "Huber", "LogCosh", "Lq", "MAE", "MAPE", "Quantile", "RMSE"}
-ON_CATEGORIES = "CatBoost's splits on text depend on target statistics and hashes"
+EXPONENTIATED = {"Poisson", "Tweedie", "SurvivalAft"}
+"""The losses under which a regressor's prediction is not the sum of its trees."""
 
-Nodes = tuple[list[int], np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-"""The trees' sizes, and for each node: left, right, feature, border and value."""
+Nodes = tuple[list[int], np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""The trees' sizes, and for each node: left, right, feature, border, value and cover."""
 
 
-def to_trees(model: Any) -> Trees:
-    loss = model.get_all_params()["loss_function"].partition(":")[0]
-    if loss not in SUMS_TO_PREDICTION:
-        raise NotApplicable(f"trees with loss {loss} do not add up to the prediction")
+def to_trees(model: Any, raw: bool) -> Trees:
+    if not raw and (is_classifier(model) or _has_link(model)):
+        raise NotApplicable(f"trees with loss {_loss(model)} do not add up to the prediction")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.json")
         model.save_model(str(path), format="json")
         saved = from_json(path.read_bytes())
     if set(saved["features_info"]) != {"float_features"}:
-        raise NotApplicable(ON_CATEGORIES)
+        raise NotApplicable("CatBoost's splits on text depend on target statistics and hashes")
+    scale, biases = saved["scale_and_bias"]
+    if len(biases) > 1:
+        raise NotApplicable("the model has several outputs")
 
     is_symmetric = "oblivious_trees" in saved
     nodes = _symmetric(saved["oblivious_trees"]) if is_symmetric else _nested(saved["trees"])
-    sizes, left, right, feature, border, value = nodes
+    sizes, left, right, feature, border, value, cover = nodes
     features = saved["features_info"]["float_features"]
     missing_left = np.array([each["nan_value_treatment"] != "AsTrue" for each in features])
-    scale, (bias,) = saved["scale_and_bias"]
     return from_local(
         sizes,
         left=left,
@@ -42,12 +45,31 @@ def to_trees(model: Any) -> Trees:
         threshold=threshold_for(border.astype(np.float32), strict=False, rounds_x=True),
         missing_left=missing_left[feature],
         value=value * scale,
-        offset=bias,
+        offset=sum(biases),
+        cover=cover if cover.any() else None,
     )
 
 
-def text_levels(model: Any, text_columns: list[int]) -> dict[int, list[Any]]:
-    raise NotApplicable(ON_CATEGORIES)
+def read(model: Any, table: Any) -> np.ndarray:
+    return as_numbers(table)
+
+
+def margin(model: Any, table: Any) -> np.ndarray:
+    return catboost.CatBoost.predict(model, table, prediction_type="RawFormulaVal")
+
+
+def is_classifier(model: Any) -> bool:
+    return isinstance(model, catboost.CatBoostClassifier)
+
+
+def _has_link(model: Any) -> bool:
+    return isinstance(model, catboost.CatBoostRegressor) and _loss(model) in EXPONENTIATED
+
+
+def _loss(model: Any) -> str:
+    """A sum of models records none."""
+    saved = from_json(model.get_metadata().get("params", "{}"))
+    return saved.get("loss_function", {}).get("type", "unknown")
 
 
 def _symmetric(trees: list[dict[str, Any]]) -> Nodes:
@@ -59,11 +81,14 @@ def _symmetric(trees: list[dict[str, Any]]) -> Nodes:
     level = np.frexp(node + 1)[1] - 1
     is_leaf = level == np.repeat(depths, sizes)
     split = np.where(is_leaf, -1, np.repeat(np.cumsum(depths), sizes) - 1 - level)
-    value = np.zeros(len(node))
+    value, cover = np.zeros((2, len(node)))
     value[is_leaf] = np.concatenate([tree["leaf_values"] for tree in trees])
+    if all(tree.get("leaf_weights") for tree in trees):
+        cover[is_leaf] = np.concatenate([tree["leaf_weights"] for tree in trees])
     feature = np.array([*(each["float_feature_index"] for each in splits), 0])[split]
     border = np.array([*(each["border"] for each in splits), 0.0])[split]
-    return list(sizes), np.where(is_leaf, -1, 2 * node + 1), 2 * node + 2, feature, border, value
+    left = np.where(is_leaf, -1, 2 * node + 1)
+    return list(sizes), left, 2 * node + 2, feature, border, value, cover
 
 
 def _nested(trees: list[dict[str, Any]]) -> Nodes:
@@ -73,10 +98,10 @@ def _nested(trees: list[dict[str, Any]]) -> Nodes:
         for node in queue:
             if "split" in node:
                 split = node["split"]
-                rows.append((len(queue), split["float_feature_index"], split["border"], 0.0))
+                rows.append((len(queue), split["float_feature_index"], split["border"], 0.0, 0.0))
                 queue += [node["left"], node["right"]]
             else:
-                rows.append((-1, 0, 0.0, node["value"]))
+                rows.append((-1, 0, 0.0, node["value"], node.get("weight", 0.0)))
         sizes.append(len(queue))
-    left, feature, border, value = (np.array(column) for column in zip(*rows, strict=True))
-    return sizes, left, left + 1, feature, border, value
+    left, feature, border, value, cover = (np.array(column) for column in zip(*rows, strict=True))
+    return sizes, left, left + 1, feature, border, value, cover

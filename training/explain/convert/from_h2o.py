@@ -15,14 +15,14 @@ XGBOOST_BASE_SCORE = 0.5
 
 
 def to_trees(model: Any, columns: Sequence[str]) -> Trees:
-    """H2O drops constant columns, so features are placed by their names in `columns`."""
-    places = {name: place for place, name in enumerate(columns)}
+    """H2O drops constant columns, so features are found by their names in `columns`."""
+    indices = {name: index for index, name in enumerate(columns)}
     count = int(model.summary()["number_of_trees"][0])
-    parts = [_tree(model, number, places) for number in range(count)]
+    parts = [_tree(model, number, indices) for number in range(count)]
     # A model that the budget cut short has more trees than its summary knows of.
     with suppress(H2OResponseError):
         while True:
-            parts.append(_tree(model, len(parts), places))
+            parts.append(_tree(model, len(parts), indices))
     trees = add(parts)
     if model.algo == "drf":
         return trees.scaled(1 / len(parts))
@@ -30,7 +30,7 @@ def to_trees(model: Any, columns: Sequence[str]) -> Trees:
     return replace(trees, offset=start)
 
 
-def _tree(model: Any, number: int, places: dict[str, int]) -> Trees:
+def _tree(model: Any, number: int, indices: dict[str, int]) -> Trees:
     tree = H2OTree(model, number, plain_language_rules="FALSE")
     cuts = np.array(tree.thresholds, np.float32)
     threshold = threshold_for(cuts, strict=True, rounds_x=model.algo == "xgboost")
@@ -41,7 +41,7 @@ def _tree(model: Any, number: int, places: dict[str, int]) -> Trees:
         roots=np.array([0]),
         left=np.array(tree.left_children),
         right=np.array(tree.right_children),
-        feature=np.array([places.get(name, 0) for name in tree.features]),
+        feature=np.array([indices.get(name, 0) for name in tree.features]),
         threshold=threshold,
         missing_left=missing_left,
         value=np.array(tree.predictions, np.float32).astype(np.float64),

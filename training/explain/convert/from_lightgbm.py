@@ -4,23 +4,30 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import Trees, category_edges, union
 
-SUMS_TO_PREDICTION = {"regression", "regression_l1", "huber", "fair", "quantile", "mape", "custom"}
+SUMS_TO_PREDICTION = {
+    *("regression", "regression_l1", "huber", "fair", "quantile", "mape"),
+    *("lambdarank", "rank_xendcg", "custom"),
+}
 ZERO = float(np.float32(1e-35))
 """LightGBM reads anything this close to zero as zero."""
 BELOW_ZERO = float(np.nextafter(-ZERO, -1))
 NONE_IS_MISSING, ZERO_IS_MISSING = 0, 1
 
 
-def to_trees(model: Any) -> Trees:
-    text = getattr(model, "booster_", model).model_to_string()
+def to_trees(model: Any, raw: bool) -> Trees:
+    text = _booster(model).model_to_string()
     header = text[: text.find("\nTree=")]
-    objective = re.search(r"\nobjective=(.*)", header)
-    if objective and objective[1] not in SUMS_TO_PREDICTION:
-        raise NotApplicable(f"trees with objective {objective[1]} do not add up to the prediction")
+    objective = _objective(header)
+    if "\nnum_tree_per_iteration=1\n" not in header:
+        raise NotApplicable("the model has several outputs")
+    if not raw and (objective not in SUMS_TO_PREDICTION or hasattr(model, "predict_proba")):
+        raise NotApplicable(f"trees with objective {objective} do not add up to the prediction")
     if "\nis_linear=1" in text:
         raise NotApplicable("the trees have linear models in their leaves")
 
@@ -64,15 +71,49 @@ def to_trees(model: Any) -> Trees:
         missing_left=per_node(missing_left),
         value=np.concatenate([np.zeros(splits.sum()), field("leaf_value", np.float64)]),
         sets=sets,
+        cover=np.concatenate([np.zeros(splits.sum()), field("leaf_count")]),
     )
-    return trees.scaled(1 / len(leaves)) if "\naverage_output" in header else trees
+    return trees.scaled(_scale(header, len(leaves)))
 
 
-def text_levels(model: Any, text_columns: list[int]) -> dict[int, list[Any]]:
-    levels = getattr(model, "booster_", model).pandas_categorical or []
-    if len(levels) != len(text_columns):
-        raise NotApplicable("the model was fitted on other columns of categories")
-    return dict(zip(text_columns, levels, strict=True))
+def read(model: Any, table: Any) -> np.ndarray:
+    if not isinstance(table, pd.DataFrame):
+        # LightGBM rounds an array of integers to float32, though not a frame of them.
+        return as_numbers(table if table.dtype.kind in "fO" else table.astype(np.float32))
+    columns = [i for i, kind in enumerate(table.dtypes) if isinstance(kind, pd.CategoricalDtype)]
+    levels = _booster(model).pandas_categorical
+    if levels is None:
+        levels = [table.iloc[:, i].cat.categories for i in columns]
+    # A frame of numbers alone holds the codes themselves.
+    return as_numbers(table, dict(zip(columns, levels, strict=False)))
+
+
+def margin(model: Any, table: Any) -> np.ndarray:
+    booster = _booster(model)
+    rounds = booster.best_iteration if booster.best_iteration > 0 else booster.current_iteration()
+    scale = _scale(booster.model_to_string(num_iteration=1), rounds)
+    return model.predict(table, raw_score=True) * scale
+
+
+def is_classifier(model: Any) -> bool:
+    if not hasattr(model, "model_to_string"):
+        return False
+    return _objective(model.model_to_string(num_iteration=1)).startswith(("binary", "multiclass"))
+
+
+def _booster(model: Any) -> Any:
+    return getattr(model, "booster_", model)
+
+
+def _objective(header: str) -> str:
+    found = re.search(r"\nobjective=(.*)", header)
+    return found[1] if found else "custom"
+
+
+def _scale(header: str, rounds: int) -> float:
+    """From the sum of the trees to the margin: a forest averages, and a sigmoid has a slope."""
+    slope = re.match(r"binary sigmoid:(\S+)", _objective(header))
+    return (float(slope[1]) if slope else 1.0) / (rounds if "\naverage_output" in header else 1)
 
 
 def _with_zero_as_missing(threshold: float, missing_left: bool) -> np.ndarray:

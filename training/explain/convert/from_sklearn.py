@@ -4,32 +4,93 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import ensemble
-from sklearn.dummy import DummyRegressor
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.base import ClassifierMixin
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.tree import BaseDecisionTree
 
 from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.convert.numbers import as_numbers, log_odds
+from rashomon_lab.training.explain.linear import Linear
 from rashomon_lab.training.explain.trees import Trees, complement, from_local, threshold_for, union
 
+FORESTS = (
+    *(ensemble.RandomForestRegressor, ensemble.ExtraTreesRegressor),
+    *(ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier),
+)
+BOOSTING = (ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier)
+HISTOGRAM = (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier)
 
-def to_trees(model: Any) -> Trees:
-    if isinstance(model, DecisionTreeRegressor):
-        return _sum_of([model])
-    if isinstance(model, ensemble.RandomForestRegressor | ensemble.ExtraTreesRegressor):
+
+def to_trees(model: Any, raw: bool) -> Trees:
+    if len(getattr(model, "classes_", "01")) != 2:
+        raise NotApplicable("the model does not have two classes")
+    if not raw and _has_link(model):
+        raise NotApplicable(f"{type(model).__name__} has a link between its sum and its prediction")
+    in_log_odds = raw and is_classifier(model)
+    if isinstance(model, BaseDecisionTree):
+        tree = _sum_of([model])
+        return replace(tree, value=log_odds(tree.value)) if in_log_odds else tree
+    if isinstance(model, FORESTS):
+        if in_log_odds:
+            raise NotApplicable("a forest averages probabilities, which is not a sum in log-odds")
         return _sum_of(model.estimators_).scaled(1 / len(model.estimators_))
-    if isinstance(model, ensemble.GradientBoostingRegressor):
-        return _boosting(model)
-    if isinstance(model, ensemble.HistGradientBoostingRegressor):
+    if isinstance(model, BOOSTING):
+        return _boosting(model).scaled(_slope(model))
+    if isinstance(model, HISTOGRAM):
         return _histogram_boosting(model)
     raise NotApplicable(f"{type(model).__name__} is not a sum of trees")
 
 
-def text_levels(model: Any, text_columns: list[int]) -> dict[int, list[Any]]:
-    levels = _levels(model)
-    if not set(text_columns) <= set(levels):
-        raise NotApplicable("the model has no levels for these columns")
+def is_linear(model: Any) -> bool:
+    """Whether the model's margin is X · coef + intercept."""
+    home = getattr(getattr(type(model), "predict", None), "__module__", "")
+    return home.startswith("sklearn.linear_model.") and hasattr(model, "coef_")
+
+
+def to_linear(model: Any, raw: bool) -> Linear:
+    if (not raw and _has_link(model)) or getattr(model, "loss", None) == "modified_huber":
+        raise NotApplicable(f"{type(model).__name__} has a link between its sum and its prediction")
+    if model.coef_.size != model.n_features_in_ or np.size(model.intercept_) != 1:
+        raise NotApplicable("the model has several outputs")
+    coefficients = as_numbers(model.coef_).ravel()
+    return Linear(coefficients, np.asarray(model.intercept_).item(), model.coef_.dtype == "float32")
+
+
+def read(model: Any, table: Any) -> np.ndarray:
     # Categories that are numbers are split by their own values, and need no other code.
-    return {i: list(levels[i]) for i in text_columns if levels[i].dtype == object}
+    text = {i: levels for i, levels in _levels(model).items() if _is_text(levels)}
+    return as_numbers(pd.DataFrame(table) if text else table, text)
+
+
+def margin(model: Any, table: Any) -> np.ndarray:
+    if is_classifier(model) and hasattr(model, "decision_function"):
+        return model.decision_function(table) * _slope(model)
+    if isinstance(model, ensemble.HistGradientBoostingRegressor):
+        return model._raw_predict(table)
+    if hasattr(model, "_linear_predictor"):
+        return model._linear_predictor(table)
+    is_sum = is_linear(model) or isinstance(model, (BaseDecisionTree, *FORESTS, *BOOSTING))
+    if is_classifier(model) or not is_sum:
+        raise NotApplicable(f"{type(model).__name__} has no margin")
+    return model.predict(table)
+
+
+def is_classifier(model: Any) -> bool:
+    return isinstance(model, ClassifierMixin)
+
+
+def _has_link(model: Any) -> bool:
+    if is_classifier(model):
+        return not isinstance(model, (BaseDecisionTree, *FORESTS))
+    loss = getattr(model, "_base_loss", getattr(model, "_loss", None))
+    return hasattr(loss, "link") and type(getattr(loss, "link", None)).__name__ != "IdentityLink"
+
+
+def _slope(model: Any) -> float:
+    """Under the exponential loss the margin is half the log-odds."""
+    return 2.0 if getattr(model, "loss", None) == "exponential" else 1.0
 
 
 def _sum_of(estimators: Any) -> Trees:
@@ -38,7 +99,7 @@ def _sum_of(estimators: Any) -> Trees:
         raise NotApplicable("the model has several outputs")
 
     def field(name: str) -> np.ndarray:
-        return np.concatenate([getattr(tree, name) for tree in trees]).ravel()
+        return np.concatenate([getattr(tree, name) for tree in trees])
 
     return from_local(
         [tree.node_count for tree in trees],
@@ -47,22 +108,22 @@ def _sum_of(estimators: Any) -> Trees:
         feature=field("feature"),
         threshold=threshold_for(field("threshold"), strict=False, rounds_x=True),
         missing_left=field("missing_go_to_left") > 0,
-        value=field("value"),
+        value=field("value")[:, 0, -1],  # For a classifier, the share of the second class.
+        cover=field("weighted_n_node_samples"),
     )
 
 
 def _boosting(model: Any) -> Trees:
-    trees = _sum_of(model.estimators_[:, 0]).scaled(model.learning_rate)
-    if isinstance(model.init_, DummyRegressor):
-        return replace(trees, offset=model.init_.constant_.item())
-    if model.init_ != "zero":
+    is_constant = type(model.init_) is DummyRegressor or (
+        type(model.init_) is DummyClassifier and model.init_.strategy != "stratified"
+    )
+    if not is_constant and model.init_ != "zero":
         raise NotApplicable("the boosting starts from another model")
-    return trees
+    start = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32)).item()
+    return replace(_sum_of(model.estimators_[:, 0]).scaled(model.learning_rate), offset=start)
 
 
 def _histogram_boosting(model: Any) -> Trees:
-    if model.loss not in ("squared_error", "absolute_error", "quantile"):
-        raise NotApplicable(f"trees with loss {model.loss} do not add up to the prediction")
     predictors = [predictor for (predictor,) in model._predictors]
     sizes = [len(predictor.nodes) for predictor in predictors]
     nodes = np.concatenate([predictor.nodes for predictor in predictors])
@@ -90,6 +151,7 @@ def _histogram_boosting(model: Any) -> Trees:
         value=nodes["value"],
         offset=model._baseline_prediction.item(),
         sets=sets,
+        cover=nodes["count"],
     )
 
 
@@ -103,10 +165,14 @@ def _levels(model: Any) -> dict[int, np.ndarray]:
     return dict(zip(columns, present, strict=True))
 
 
+def _is_text(levels: np.ndarray) -> bool:
+    return levels.dtype.kind in "OSU"
+
+
 def _category_set(bitset: np.ndarray, levels: np.ndarray, missing_left: bool) -> np.ndarray:
     """Unknown categories go where missing values go, so list the known ones of the other side."""
     goes_left = np.unpackbits(bitset.view(np.uint8), bitorder="little")[: len(levels)] > 0
-    codes = np.arange(len(levels)) if levels.dtype == object else levels
+    codes = np.arange(len(levels)) if _is_text(levels) else levels
     others = codes[goes_left != bool(missing_left)].astype(np.float64)
     edges = union([(np.nextafter(code, -np.inf), code) for code in others])
     return complement(edges) if missing_left else edges

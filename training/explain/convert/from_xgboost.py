@@ -4,9 +4,14 @@ import json
 import re
 from typing import Any
 
+import narwhals as nw
 import numpy as np
+import pandas as pd
+import xgboost
+from scipy.special import logit
 
 from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import (
     Trees,
     category_edges,
@@ -16,28 +21,42 @@ from rashomon_lab.training.explain.trees import (
 )
 
 SUMS_TO_PREDICTION = {
+    "rank:map",
+    "rank:ndcg",
+    "rank:pairwise",
     "reg:absoluteerror",
     "reg:pseudohubererror",
     "reg:quantileerror",
     "reg:squarederror",
     "reg:squaredlogerror",
 }
+LINKS = {
+    **dict.fromkeys(["binary:logistic", "reg:logistic"], logit),
+    **dict.fromkeys(["count:poisson", "reg:gamma", "reg:tweedie"], np.log),
+    **dict.fromkeys(["survival:aft", "survival:cox"], np.log),
+}
+"""The base score is stored as a prediction, and these make a margin of it."""
+DROPOUT = re.compile(rb"\x0bweight_drop\[#L(.{8})", re.DOTALL)
 ARRAY = re.compile(rb"\[\$([dDUilL])#L(.{8})", re.DOTALL)
 TYPES = {b"d": ">f4", b"D": ">f8", b"U": "u1", b"i": "i1", b"l": ">i4", b"L": ">i8"}
 
 
-def to_trees(model: Any) -> Trees:
+def to_trees(model: Any, raw: bool) -> Trees:
     booster = _booster(model)
-    learner = json.loads(booster.save_config())["learner"]
+    learner = _learner(booster)
     objective, shape = learner["objective"]["name"], learner["learner_model_param"]
-    if objective not in SUMS_TO_PREDICTION or int(shape["num_target"]) != 1:
-        raise NotApplicable(f"trees with objective {objective} do not add up to one prediction")
-    if learner["gradient_booster"]["name"] != "gbtree":
-        raise NotApplicable(f"the booster is {learner['gradient_booster']['name']}")
-    if not np.isnan(getattr(model, "missing", np.nan)):
-        raise NotApplicable("the model has a code of its own for missing values")
+    if int(shape["num_target"]) != 1 or int(shape["num_class"]) > 1:
+        raise NotApplicable("the model has several outputs")
+    if not raw and objective not in SUMS_TO_PREDICTION:
+        raise NotApplicable(f"trees with objective {objective} do not add up to the prediction")
+    if learner["gradient_booster"]["name"] == "gblinear":
+        raise NotApplicable("the booster is gblinear, which has no trees")
 
-    field = _arrays(bytes(booster.save_raw("ubj")))
+    saved = bytes(booster.save_raw("ubj"))
+    field = _arrays(saved)
+    if "left_children" not in field:
+        raise NotApplicable("the booster has no trees")
+    base_score = float(np.float32(shape["base_score"].strip("[]")))
     sizes = [len(tree) for tree in field["left_children"]]
     condition = np.concatenate(field["split_conditions"]).astype(np.float64)
     sets = {}
@@ -53,20 +72,60 @@ def to_trees(model: Any) -> Trees:
         feature=np.concatenate(field["split_indices"]),
         threshold=threshold_for(condition, strict=True, rounds_x=True),
         missing_left=np.concatenate(field["default_left"]) > 0,
-        value=condition,
-        offset=float(np.float32(shape["base_score"].strip("[]"))),
+        value=condition * np.repeat(_tree_weights(saved, len(sizes)), sizes),
+        offset=float(LINKS.get(objective, float)(base_score)),
         sets=sets,
         is_float32=True,
+        cover=np.concatenate(field["sum_hessian"]),
     )
 
 
-def text_levels(model: Any, text_columns: list[int]) -> dict[int, list[Any]]:
-    stored = _booster(model).get_categories(export_to_arrow=True)
-    levels = [] if stored.empty() else [values for _, values in stored.to_arrow()]
-    known = {i: values.to_pylist() for i, values in enumerate(levels) if values is not None}
-    if sorted(known) != text_columns:
-        raise NotApplicable("the model does not record the levels of these columns")
-    return known
+def read(model: Any, table: Any) -> np.ndarray:
+    missing = getattr(model, "missing", np.nan)
+    if _has_categories(table):
+        # Each version matches levels to codes in a way of its own, so XGBoost is asked.
+        levels = _booster(model).get_categories()
+        known = None if levels.empty() else levels
+        matrix = xgboost.DMatrix(
+            table, missing=missing, enable_categorical=True, feature_types=known, nthread=1
+        )
+        return as_numbers(matrix.get_data(), absent=np.nan)
+    numbers = as_numbers(table, absent=np.nan)
+    if missing is None or np.isnan(missing):
+        return numbers
+    return np.where(numbers.astype(np.float32) == np.float32(missing), np.nan, numbers)
+
+
+def margin(model: Any, table: Any) -> np.ndarray:
+    if isinstance(model, xgboost.Booster):
+        return model.inplace_predict(table, predict_type="margin")
+    return model.predict(table, output_margin=True)
+
+
+def is_classifier(model: Any) -> bool:
+    if not isinstance(model, xgboost.Booster):
+        return False
+    return _learner(model)["objective"]["name"].startswith(("binary:", "multi:"))
+
+
+def _has_categories(table: Any) -> bool:
+    if isinstance(table, pd.DataFrame):
+        return any(isinstance(kind, pd.CategoricalDtype) for kind in table.dtypes)
+    frame = nw.from_native(table, eager_only=True, pass_through=True)
+    return any(kind in (nw.Categorical, nw.Enum) for kind in getattr(frame, "schema", {}).values())
+
+
+def _learner(booster: Any) -> dict[str, Any]:
+    return json.loads(booster.save_config())["learner"]
+
+
+def _tree_weights(saved: bytes, count: int) -> np.ndarray:
+    """Dropout leaves each tree with a weight, whatever the booster is called."""
+    found = DROPOUT.search(saved)
+    if not found or not int.from_bytes(found[1]):
+        return np.ones(count)
+    marked = np.frombuffer(saved, [("type", "S1"), ("weight", ">f4")], count, found.end())
+    return marked["weight"].astype(np.float64)
 
 
 def _booster(model: Any) -> Any:

@@ -6,16 +6,10 @@ from itertools import product
 import numpy as np
 
 from rashomon_lab.training.explain.attribution import Attribution
+from rashomon_lab.training.explain.kernel.jit import compiled, inlined
+from rashomon_lab.training.explain.kernel.nodes import Grouping, Nodes, has_set, nodes_of
 from rashomon_lab.training.explain.kernel.simd import LANES
-from rashomon_lab.training.explain.kernel.walk import (
-    WORD,
-    Nodes,
-    Side,
-    Work,
-    compiled,
-    inlined,
-    walk,
-)
+from rashomon_lab.training.explain.kernel.walk import WORD, Side, Work, walk
 from rashomon_lab.training.explain.trees import Trees
 
 BLOCK = 4096
@@ -25,13 +19,20 @@ PIECES = 32
 MOST_RULES = 64
 
 
-def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: int) -> Attribution:
-    nodes = _nodes(trees)
+def explain_trees(
+    trees: Trees,
+    X: np.ndarray,
+    background: np.ndarray,
+    cores: int,
+    grouping: Grouping | None = None,
+) -> Attribution:
+    nodes = nodes_of(trees, grouping)
     is_stump = nodes.left[trees.roots] < 0
     roots = trees.roots[~is_stump].astype(np.int64)
     n, p = X.shape
     if background.shape[1] != p or nodes.feature.max(initial=0) >= p:
         raise ValueError("The rows, the background and the model must have the same columns.")
+    p = grouping[1] if grouping else p
 
     blocks = np.array_split(np.arange(n), -(-n // BLOCK))
     # A piece pays for tables of its own, so a small model gets few. Powers of two share out evenly.
@@ -40,7 +41,7 @@ def explain_trees(trees: Trees, X: np.ndarray, background: np.ndarray, cores: in
     tasks = list(product(blocks, (roots[first::pieces].copy() for first in range(pieces))))
 
     def explain_piece(task: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, float]:
-        return _explain_piece(nodes, task[1], X[task[0][0] : task[0][-1] + 1], background)
+        return _explain_piece(nodes, task[1], X[task[0][0] : task[0][-1] + 1], background, p)
 
     sums, background_sum = np.zeros((p, n)), 0.0
     with ThreadPoolExecutor(cores) as pool:
@@ -61,29 +62,10 @@ def prepare() -> None:
     explain_trees(Trees(zeros[:1], left, left + 1, zeros, zeros, zeros, zeros), rows, rows, 1)
 
 
-def _nodes(trees: Trees) -> Nodes:
-    # The walk tells a set from a threshold by its having edges, so an empty set gets a null pair.
-    sets = {
-        node: edges if len(edges) else np.zeros(2) for node, edges in sorted(trees.sets.items())
-    }
-    edge_counts = np.zeros(len(trees.left) + 1, np.int32)
-    edge_counts[[node + 1 for node in sets]] = [len(edges) for edges in sets.values()]
-    return Nodes(
-        left=trees.left.astype(np.int32),
-        right=trees.right.astype(np.int32),
-        feature=np.where(trees.left < 0, 0, trees.feature).astype(np.int32),
-        threshold=np.array(trees.threshold, np.float64),
-        missing_left=np.array(trees.missing_left, bool),
-        value=np.array(trees.value, np.float64),
-        first_edge=np.cumsum(edge_counts, dtype=np.int32) if sets else edge_counts,
-        edges=np.concatenate([np.zeros(0), *sets.values()]),
-    )
-
-
 def _explain_piece(
-    nodes: Nodes, roots: np.ndarray, X: np.ndarray, background: np.ndarray
+    nodes: Nodes, roots: np.ndarray, X: np.ndarray, background: np.ndarray, p: int
 ) -> tuple[np.ndarray, float]:
-    n, p = X.shape
+    n = len(X)
     depth, slots = _extent(nodes, roots, p)
     lanes = -(-slots // LANES) * LANES
     # Each count of words is compiled apart, so there are few of them.
@@ -140,11 +122,11 @@ def _extent(nodes: Nodes, roots: np.ndarray, p: int) -> tuple[int, int]:
             top -= 1
             node = stack[top]
             if node < 0:  # On the way back up.
-                uses[nodes.feature[~node]] -= 1
-                depth, slots = depth - 1, slots - (uses[nodes.feature[~node]] == 0)
+                uses[nodes.player[~node]] -= 1
+                depth, slots = depth - 1, slots - (uses[nodes.player[~node]] == 0)
             elif nodes.left[node] >= 0:
-                depth, slots = depth + 1, slots + (uses[nodes.feature[node]] == 0)
-                uses[nodes.feature[node]] += 1
+                depth, slots = depth + 1, slots + (uses[nodes.player[node]] == 0)
+                uses[nodes.player[node]] += 1
                 most_depth, most_slots = max(most_depth, depth), max(most_slots, slots)
                 stack[top], stack[top + 1] = ~node, nodes.left[node]
                 stack[top + 2] = nodes.right[node]
@@ -176,7 +158,7 @@ def _walk_all(
         count = _find_twins(nodes, rules[:n_rules], x, answers, table, twin)
         background_sum += walk(nodes, root, count, x, z, work, tree_sums)
         for rule in rules[:n_rules]:
-            feature = nodes.feature[rule]
+            feature = nodes.player[rule]
             if paid[feature] != root:
                 paid[feature] = root
                 target, source = sums[feature], tree_sums[feature]
@@ -206,7 +188,7 @@ def _list_rules(nodes: Nodes, root: int, rules: np.ndarray, stack: np.ndarray) -
                 | (nodes.feature[rules[k]] != nodes.feature[node])
                 | (nodes.missing_left[rules[k]] != nodes.missing_left[node])
             )
-        if (is_new and count == len(rules)) or nodes.first_edge[node + 1] > nodes.first_edge[node]:
+        if (is_new and count == len(rules)) or has_set(nodes, node):
             return 0
         if is_new:
             rules[count] = node

@@ -18,8 +18,9 @@ condition, where they could have tested and skipped.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from rashomon_lab.training.explain.kernel.jit import inlined, uncounted
+from rashomon_lab.training.explain.kernel.nodes import Nodes, has_set, is_in_set
 from rashomon_lab.training.explain.kernel.simd import (
     LANES,
     add_lanes,
@@ -32,31 +33,8 @@ from rashomon_lab.training.explain.kernel.simd import (
     zero_lanes,
 )
 
-compiled: Any = njit(cache=True, nogil=True, error_model="numpy")
-# Only compiled code calls these, and leaving out the wrappers for Python shortens the compiling.
-_INNER: dict[str, Any] = {
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
-inlined: Any = njit(forceinline=True, **_INNER)
-_uncounted: Any = njit(**_INNER | {"_nrt": False})
-"""For a function that makes no array, and so needs no reference counts."""
-
 WORD = 32
 """Slots in one word of a mask."""
-
-
-class Nodes(NamedTuple):
-    left: Any
-    right: Any
-    feature: Any
-    threshold: Any
-    missing_left: Any
-    value: Any
-    first_edge: Any
-    """A node that splits by a set has edges[first_edge[node] : first_edge[node + 1]]."""
-    edges: Any
 
 
 class Side(NamedTuple):
@@ -234,16 +212,8 @@ def _pay_out(x: Side, place: int, end: int, pending: Any, slot: int, out: Any, a
 @inlined
 def _mark_set(side: Side, nodes: Nodes, node: int) -> None:
     """Turn a split by a set into one at 0.5 on the working column."""
-    edges, feature = pointer(nodes.edges), nodes.feature[node]
     for row in range(side.size):
-        value = side.columns[feature, row]
-        low, high = nodes.first_edge[node], nodes.first_edge[node + 1]
-        while low < high:  # Count the edges below the value. Each set has an even number.
-            middle = (low + high) // 2
-            is_below = (edges[middle] < value) | (edges[middle] == -np.inf)
-            low, high = (middle + 1, high) if is_below else (low, middle)
-        inside = nodes.missing_left[node] if np.isnan(value) else low % 2 == 1
-        side.columns[-1, row] = 0.0 if inside else 1.0
+        side.columns[-1, row] = not is_in_set(nodes, node, side.columns[nodes.feature[node], row])
 
 
 @inlined
@@ -252,7 +222,7 @@ def _push(frames: Any, level: int, frame: tuple[int, ...]) -> None:
         frames[level, k] = frame[k]
 
 
-@_uncounted
+@uncounted
 def walk(
     nodes: Nodes, root: int, count: int, xs: Side, zs: Side, work: Work, sums: np.ndarray
 ) -> float:
@@ -279,9 +249,9 @@ def walk(
         ]
         if done == 2:
             if opened:  # No group had failed a new feature, so the split stacked every live row.
-                feature = nodes.feature[node]
-                _pay_out(x, x_base, x_top, pending, slots - 1, out, feature * x.size)
-                slot_of[feature] = -1
+                player = np.intp(nodes.player[node])
+                _pay_out(x, x_base, x_top, pending, slots - 1, out, player * x.size)
+                slot_of[player] = -1
             level -= 1
             continue
         frames[level, 1] += 1
@@ -295,12 +265,12 @@ def walk(
         if not x_count:
             continue
 
-        feature = np.intp(nodes.feature[child])
-        opened = np.intp(slot_of[feature] < 0)
-        slot = slot_of[feature] = slots if opened else slot_of[feature]
+        feature, player = np.intp(nodes.feature[child]), np.intp(nodes.player[child])
+        opened = np.intp(slot_of[player] < 0)
+        slot = slot_of[player] = slots if opened else slot_of[player]
         rule: Any = (feature, nodes.threshold[child], nodes.missing_left[child])
         x_rule = z_rule = rule
-        if nodes.first_edge[child + 1] > nodes.first_edge[child]:
+        if has_set(nodes, child):
             _mark_set(xs, nodes, child)
             _mark_set(zs, nodes, child)
             x_rule, z_rule = (len(xs.columns) - 1, 0.5, False), (len(zs.columns) - 1, 0.5, False)

@@ -1,0 +1,132 @@
+"""Explain a fitted model on the user's own tables, and check the result against its predictions."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.training.explain import frames
+from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
+from rashomon_lab.training.explain.convert import is_classifier, library_of, unwrap
+from rashomon_lab.training.explain.exact import restate
+from rashomon_lab.training.explain.outputs import Output, output_of
+from rashomon_lab.training.explain.sampling import sample_shapley
+
+OUTPUTS = (None, "raw", "probability")
+SAMPLE_ROWS = 20
+"""On which a classifier's margin is compared with its probabilities."""
+
+
+def explain_table(
+    model: Any, given: Any, background: Any, output: str | None, cores: int, seed: int
+) -> tuple[frames.Table, Attribution]:
+    """The rows as a frame or an array, and their values: exact if they pass, and else sampled."""
+    raw = _is_raw(model, output)
+    table = frames.as_table(given, "X")
+    order = frames.model_order(model, table, "X")
+    X = frames.in_order(table, order)
+    background = frames.like(X, frames.as_table(background, "background"), model)
+    first, *others = _kinds(model, given, X)
+    try:
+        predict, outputs = _outputs(model, raw, [X, background], first)
+        result = _exact(model, raw, first(X), first(background), outputs, cores)
+    except Refused:
+        if not others:
+            raise
+        predict, outputs = _outputs(model, raw, [X, background], others[0])
+        result = _exact(model, raw, X, background, outputs, cores) if others[0] is _same else None
+    if result is None:
+        codes, decode = frames.as_codes(X, background)
+        mixed = lambda rows: predict(decode(rows))  # noqa: E731
+        known = np.concatenate(outputs[::-1])
+        result = sample_shapley(mixed, codes[: len(X)], codes[len(X) :], None, seed, known)
+    if order == sorted(order):
+        return table, result
+    back = np.argsort(order)
+    errors = None if result.std_error is None else result.std_error[:, back]
+    return table, replace(result, values=result.values[:, back], std_error=errors)
+
+
+class Refused(InputError):
+    """The model's own library raised an error on the user's rows."""
+
+
+def _is_raw(model: Any, output: str | None) -> bool:
+    name = type(model).__name__
+    if output not in OUTPUTS:
+        raise InputError(f'output must be "raw" or "probability", or be left out, not {output!r}.')
+    if isinstance(getattr(model, "models_", None), dict):
+        raise InputError(
+            f"explain takes one model, and this {name} holds several. Give one of its `models_`, "
+            "with the features that its `preprocess` makes."
+        )
+    if isinstance(model, type) or not (
+        hasattr(model, "predict") or hasattr(model, "predict_proba")
+    ):
+        raise InputError(f"explain takes a fitted regressor or classifier, which {name} is not.")
+    if output != "probability":
+        return output == "raw" or is_classifier(model)
+    if not is_classifier(model) or (hasattr(model, "fit") and not hasattr(model, "predict_proba")):
+        raise InputError(f"This {name} gives no probabilities, so leave out `output`.")
+    return False
+
+
+def _kinds(model: Any, given: Any, X: frames.Table) -> list[Callable[[frames.Table], Any]]:
+    """The kinds of table to offer the model in turn: pandas, and the user's own kind of frame."""
+    to_given = frames.to_kind_of(given)
+    # LightGBM does not refuse another frame's categories, but ends the process.
+    if to_given is None or library_of(unwrap(model)[1]) == "lightgbm":
+        return [_same]
+    # XGBoost 3.2 spells a level that is not ASCII in one way for pandas, and in another otherwise.
+    if library_of(model) == "xgboost" and X.select_dtypes("category").shape[1]:
+        return [to_given, _same]
+    return [_same, to_given]
+
+
+def _same(table: frames.Table) -> frames.Table:
+    return table
+
+
+def _outputs(
+    model: Any, raw: bool, tables: list[frames.Table], convert: Callable[[frames.Table], Any]
+) -> tuple[Output, list[np.ndarray]]:
+    """The function that is explained, and what it gives for each table."""
+    name = type(model).__name__
+    outputs: list[np.ndarray] = []
+    for label, table in zip(("X", "background"), tables, strict=False):
+        try:
+            if not outputs:
+                output = output_of(model, raw, convert(table[:SAMPLE_ROWS]))
+            outputs.append(output(convert(table)))
+        except InputError:
+            raise
+        except NotApplicable as reason:
+            raise InputError(
+                f"The margin of this {name} cannot be read: {reason}. Leave out `output` to "
+                "explain its predictions."
+            ) from None
+        except Exception as error:  # Each library has errors of its own.
+            raise Refused(
+                f"This {name} cannot predict the rows of {label}. Give a fitted model, and rows "
+                f"like those it was fitted on. It says: {str(error).partition('Stack trace')[0]}"
+            ) from error
+        if count := np.count_nonzero(~np.isfinite(outputs[-1])):
+            raise InputError(
+                f"This {name} gives no finite prediction for {count:,} of the rows of {label}. "
+                "Leave those rows out."
+            )
+    return lambda rows: output(convert(rows)), outputs
+
+
+def _exact(
+    model: Any, raw: bool, X: Any, background: Any, outputs: list[np.ndarray], cores: int
+) -> Attribution | None:
+    with suppress(NotApplicable):
+        restated = restate(model, X, background, raw)
+        result = restated.values(cores)
+        restated.check(result, outputs)
+        return result
+    return None
