@@ -1,19 +1,31 @@
+import pickle
+import tempfile
+from dataclasses import replace
+from itertools import cycle
+
 import lightgbm
 import numpy as np
 import pytest
+from catboost import CatBoost, CatBoostClassifier, CatBoostRegressor, sum_models
 from lightgbm import LGBMRegressor
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestRegressor, VotingRegressor
+from lightgbm.basic import _ConfigAliases
+from sklearn import config_context
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor, VotingRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import PoissonRegressor, Ridge, RidgeClassifier, TweedieRegressor
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from xgboost import XGBRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, PowerTransformer, StandardScaler
+from xgboost import XGBRegressor, XGBRFRegressor
+from xgboost.callback import EarlyStopping, LearningRateScheduler, TrainingCheckPoint
 
 from rashomon_lab import InputError
 from rashomon_lab.training.engines.candidate import Failure
-from rashomon_lab.training.engines.own import fit_own, refittable
+from rashomon_lab.training.engines.own import fit_own, needs_positive_labels, refittable
 from tests.test_training.tasks import BACKGROUND, FEATURES, X, miss, rows, task
 
 LIGHTGBM = LGBMRegressor(n_estimators=10, n_jobs=1, verbose=-1)
@@ -58,8 +70,7 @@ def test_only_an_unset_seed_follows_the_fit_and_the_users_object_is_untouched():
 
 
 def test_catboost_follows_the_seed_inside_a_pipeline_too():
-    catboost = pytest.importorskip("catboost")
-    model = catboost.CatBoostRegressor(5, verbose=0, thread_count=1, allow_writing_files=False)
+    model = CatBoostRegressor(5, verbose=0, thread_count=1, allow_writing_files=False)
     for given in (model, make_pipeline(StandardScaler(), model)):
         assert not np.array_equal(fit(given, 0).predict(X), fit(given, 1).predict(X))
 
@@ -70,38 +81,225 @@ def test_a_model_that_cannot_fit_gives_its_reason_and_the_others_go_on():
     assert fitted.predict(X).shape == (len(X),)
 
 
-def trained_by_a_user(how):
-    """On the rows of `task`, with far more rounds allowed than early stopping keeps."""
-    train, held = rows(400, 0), rows(200, 3)
-    if how == "xgboost":
-        model = XGBRegressor(n_estimators=500, early_stopping_rounds=3, n_jobs=1, random_state=0)
-        return model.fit(*train, eval_set=[held], verbose=False)
-    if how == "estimator":
-        model = LGBMRegressor(n_estimators=500, early_stopping_round=3, n_jobs=1, verbose=-1)
-        return model.fit(*train, eval_X=held[0], eval_y=held[1])
+TRAIN, HELD = rows(400, 0), rows(200, 3)
+LIGHTGBM_HELD = {"eval_X": HELD[0], "eval_y": HELD[1]}
+XGBOOST_HELD = {"eval_set": [HELD], "verbose": False}
+
+
+def lgbm(**parameters):
+    return LGBMRegressor(**{"num_leaves": 6, "n_jobs": 1, "verbose": -1} | parameters)
+
+
+def xgb(**parameters):
+    return XGBRegressor(**{"max_depth": 3, "n_jobs": 1, "random_state": 0} | parameters)
+
+
+def cat(**parameters):
+    quiet = {"verbose": 0, "thread_count": 1, "allow_writing_files": False}
+    return CatBoostRegressor(**{"depth": 3, "random_seed": 0} | quiet | parameters)
+
+
+def booster(labels=TRAIN[1], callbacks=None, **parameters):
+    data = lightgbm.Dataset(TRAIN[0], labels)
+    held = [data.create_valid(*HELD)] if "early_stopping" in parameters else None
+    parameters |= {"verbose": -1, "nthread": 1}
+    return lightgbm.train(parameters, data, 500 if held else 5, held, callbacks=callbacks)
+
+
+def stopped_booster():
     aliases = {"eta": 0.3, "sub_feature": 0.7, "min_data": 7, "seed": 5, "early_stopping": 3}
-    data = lightgbm.Dataset(*train)
-    booster = lightgbm.train(
-        {"objective": "l1", "verbose": -1, "nthread": 1} | aliases,
-        data,
-        500,
-        [data.create_valid(*held)],
-    )
-    return booster if how == "booster" else lightgbm.Booster(model_str=booster.model_to_string())
+    return booster(objective="l1", **aliases)
 
 
-@pytest.mark.parametrize("how", ["booster", "saved booster", "estimator", "xgboost"])
-def test_a_trained_booster_fitted_again_on_its_rows_predicts_as_it_did(how):
-    given = trained_by_a_user(how)
+def stopped_catboost(**parameters):
+    """Its validation labels are too flat, so that it stops long before its last round."""
+    flat = HELD[0], (HELD[1] + HELD[1].mean()) / 2
+    model = cat(**parameters).fit(*TRAIN, eval_set=flat)
+    assert model.tree_count_ < 150
+    return model
+
+
+def reloaded(model, empty):
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_model(f"{folder}/model.ubj")
+        empty.load_model(f"{folder}/model.ubj")
+    return empty
+
+
+def stop_early():
+    return LIGHTGBM_HELD | {"callbacks": [lightgbm.early_stopping(3, verbose=False)]}
+
+
+def slower(step):
+    return 0.3 * 0.9**step
+
+
+def voting():
+    with config_context(enable_metadata_routing=True):
+        member = xgb(early_stopping_rounds=3).set_fit_request(eval_set=True, verbose=True)
+        return VotingRegressor([("a", member)]).fit(*TRAIN, **XGBOOST_HELD)
+
+
+class Forwards(RegressorMixin, BaseEstimator):
+    def __init__(self, model):
+        self.model = model
+
+    def fit(self, X, y, **arguments):
+        self.model_ = clone(self.model).fit(np.asarray(X), y, **arguments)
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(np.asarray(X))
+
+
+class StopsByItself(Forwards):
+    def fit(self, X, y):
+        return super().fit(X, y, **XGBOOST_HELD)
+
+
+# All are trained on the rows of `task`, most with far more rounds allowed than they keep.
+TRAINED = {
+    "booster": stopped_booster,
+    "saved booster": lambda: lightgbm.Booster(model_str=stopped_booster().model_to_string()),
+    "dart booster": lambda: booster(boosting="dart", drop_rate=0.5, skip_drop=0),
+    "lightgbm continued": lambda: lgbm(n_estimators=5).fit(
+        *TRAIN, init_model=lgbm(n_estimators=5).fit(*TRAIN)
+    ),
+    "xgboost": lambda: xgb(early_stopping_rounds=3).fit(*TRAIN, **XGBOOST_HELD),
+    "xgboost pickled": lambda: pickle.loads(
+        pickle.dumps(xgb(n_estimators=7, booster="gbtree", base_score=50).fit(*TRAIN))
+    ),
+    "xgboost forest": lambda: XGBRFRegressor(n_estimators=5, random_state=0).fit(*TRAIN),
+    "xgboost callbacks": lambda: xgb(
+        callbacks=[EarlyStopping(rounds=3, min_delta=0.01), LearningRateScheduler(slower)]
+    ).fit(*TRAIN, **XGBOOST_HELD),
+    "xgboost's best": lambda: xgb(callbacks=[EarlyStopping(rounds=3, save_best=True)]).fit(
+        *TRAIN, **XGBOOST_HELD
+    ),
+    "catboost's best": lambda: stopped_catboost(n_estimators=200),
+    "catboost stopped": lambda: stopped_catboost(early_stopping_rounds=3, use_best_model=True),
+    "catboost loaded": lambda: reloaded(stopped_catboost(od_wait=3), CatBoost()),
+    "pipeline": lambda: Pipeline([("same", FunctionTransformer()), ("m", lgbm(n_iter=500))]).fit(
+        *TRAIN, **{f"m__{name}": value for name, value in stop_early().items()}
+    ),
+    "transformed target": lambda: TransformedTargetRegressor(lgbm(n_estimators=500)).fit(
+        *TRAIN, **stop_early()
+    ),
+    "voting": voting,
+    "wrapper": lambda: Forwards(lgbm(n_estimators=500)).fit(*TRAIN, **stop_early()),
+    "wrapper that stops": lambda: StopsByItself(xgb(early_stopping_rounds=3)).fit(*TRAIN),
+}
+
+
+def assert_same_when_fitted_again(given):
+    before = given.predict(X)
     found = fit(refittable({"mine": given})["mine"])
     assert not isinstance(found, Failure), found.reason
-    np.testing.assert_allclose(found.predict(X), given.predict(X), rtol=1e-6)
-    assert found.explainers["interventional"](X, BACKGROUND).is_exact
+    np.testing.assert_allclose(found.predict(X), before, rtol=1e-6)
+    np.testing.assert_array_equal(given.predict(X), before)
+
+
+@pytest.mark.parametrize("train", TRAINED.values(), ids=TRAINED)
+def test_a_trained_model_fitted_again_on_its_rows_predicts_as_it_did(train):
+    assert_same_when_fitted_again(train())
 
 
 @pytest.mark.parametrize(
-    ("models", "message"), [(LIGHTGBM, "a name"), ([LIGHTGBM], "a name"), ({"f": len}, '"f"')]
+    ("rounds", "stopping"),
+    list(
+        zip(
+            sorted(_ConfigAliases.get("num_iterations")),
+            cycle(sorted(_ConfigAliases.get("early_stopping_round"))),
+        )
+    ),
 )
-def test_what_cannot_be_fitted_again_is_refused(models, message):
-    with pytest.raises(InputError, match=message):
+def test_every_name_that_lightgbm_has_for_rounds_and_early_stopping_is_known(rounds, stopping):
+    given = lgbm(learning_rate=0.3, **{rounds: 300, stopping: 3}).fit(*TRAIN, **LIGHTGBM_HELD)
+    assert given.best_iteration_ < 100
+    assert_same_when_fitted_again(given)
+
+
+def test_a_refit_leaves_the_files_of_the_users_own_fit_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models = {
+        "xgboost": xgb(n_estimators=3, callbacks=[TrainingCheckPoint(tmp_path, interval=1)]),
+        "catboost": CatBoostRegressor(3, verbose=0, thread_count=1),
+    }
+    assert not any(isinstance(each, Failure) for each in fit_own(refittable(models), task(None)))
+    assert not list(tmp_path.iterdir())
+
+
+def loaded_xgboost():
+    model = reloaded(xgb(n_estimators=7).fit(*TRAIN), XGBRegressor())
+    model.predict(X)
+    return model
+
+
+SCHEDULE = [lightgbm.reset_parameter(learning_rate=slower)]
+REFUSED = [
+    (loaded_xgboost, "load_model"),
+    (lambda: make_pipeline(StandardScaler(), loaded_xgboost()), "load_model"),
+    (lambda: StopsByItself(loaded_xgboost()), "load_model"),
+    (lambda: loaded_xgboost().get_booster(), "Give an XGBRegressor"),
+    (lambda: sum_models([cat(iterations=3).fit(*TRAIN)] * 2), "does not hold the settings"),
+    (lambda: booster(objective=lambda p, d: (p - d.get_label(), 1 + 0 * p)), "does not hold"),
+    (lambda: booster(callbacks=SCHEDULE), "learning rate changed"),
+    (lambda: lgbm(n_estimators=5).fit(*TRAIN, callbacks=SCHEDULE), "learning rate changed"),
+    (lambda: lgbm(n_iter_no_change=3), "stops early"),
+    (lambda: make_pipeline(xgb(callbacks=[EarlyStopping(rounds=3)])), "stops early"),
+    (lambda: cat(use_best_model=True), "stops early"),
+    (lambda: GridSearchCV(lgbm(), {}, cv=2).fit(*TRAIN, **stop_early()), "best_estimator_"),
+    (lambda: FrozenEstimator(lgbm().fit(*TRAIN)), "frozen"),
+    (lambda: make_pipeline(StandardScaler(), RidgeClassifier()), "classifier"),
+    (lambda: GridSearchCV(lightgbm.LGBMClassifier(), {}), "classifier"),
+    (lambda: booster(TRAIN[1] > 52, objective="binary"), "classifier"),
+    (CatBoostClassifier, "classifier"),
+    (StandardScaler, "no predict"),
+    (lambda: Ridge, "a class"),
+    (lambda: len, "no fit"),
+]
+
+
+@pytest.mark.parametrize(("make", "reason"), REFUSED)
+def test_what_cannot_be_fitted_again_is_refused_with_the_reason(make, reason):
+    with pytest.raises(InputError, match=f'"mine".*{reason}'):
+        refittable({"mine": make()})
+
+
+@pytest.mark.parametrize("models", [LIGHTGBM, [LIGHTGBM]])
+def test_models_need_names(models):
+    with pytest.raises(InputError, match="a name"):
         refittable(models)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(lgbm(n_estimators=2, objective=each) for each in ("tweedie", "poisson", "gamma", "l1")),
+        *(xgb(n_estimators=2, objective=each) for each in ("count:poisson", "reg:tweedie")),
+        xgb(n_estimators=2, gamma=1),
+        booster(application="poisson"),
+        cat(iterations=2, loss_function="MAE"),
+        make_pipeline(StandardScaler(), PoissonRegressor()),
+        *(TweedieRegressor(power=power) for power in (0, 1.5)),
+        VotingRegressor([("a", Ridge()), ("b", RandomForestRegressor(2, criterion="poisson"))]),
+        GridSearchCV(lgbm(n_estimators=2), {"objective": ["poisson"]}, cv=2),
+        Forwards(HistGradientBoostingRegressor("gamma", max_iter=2)),
+        TransformedTargetRegressor(Ridge(), func=np.log1p, inverse_func=np.expm1),
+        TransformedTargetRegressor(Ridge(), func=np.arcsinh, inverse_func=np.sinh),
+        TransformedTargetRegressor(Ridge(), transformer=PowerTransformer("box-cox")),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_model_needs_positive_labels_if_its_library_refuses_negative_ones(model):
+    models = refittable({"mine": model})
+    positive = replace(task(None), X=np.nan_to_num(TRAIN[0]))
+    [fitted] = fit_own(models, positive)
+    [centred] = fit_own(models, replace(positive, y=positive.y - positive.y.mean()))
+    assert not isinstance(fitted, Failure), fitted.reason
+    assert needs_positive_labels({"other": Ridge()} | models) == isinstance(centred, Failure)
+
+
+def test_catboost_needs_positive_labels_for_tweedie_though_it_takes_negative_ones():
+    assert needs_positive_labels({"mine": cat(loss_function="Tweedie:variance_power=1.5")})

@@ -1,17 +1,21 @@
 """The user's own models, which are fitted anew on each window."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 from sklearn.pipeline import Pipeline
 
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
+from rashomon_lab.training.engines.own_recipes import IS_CLASSIFIER, CannotRefit, recipe
 from rashomon_lab.training.explain.methods import explainers_for
 from rashomon_lab.training.options import TrainingOptions
 
@@ -22,7 +26,14 @@ SETTINGS = ()
 FAMILIES = {"LGBM": "LightGBM", "XGB": "XGBoost"}
 AWKWARD_IN_NAMES = re.compile(r'[\[\]<{}":,\s]')
 """LightGBM or XGBoost refuses these, or rewrites them so that two names can clash."""
-EARLY_STOPPING = ("early_stopping", "early_stopping_round", "early_stopping_rounds")
+LOSS_PARAMETERS = {
+    *("objective", "objective_type", "app", "application"),
+    *("loss", "loss_function", "criterion", "scoring"),
+}
+POSITIVE = re.compile(
+    r"poisson|tweedie|gamma|squared_?log|loglin|logistic|binary|entropy", re.IGNORECASE
+)
+"""Losses that are defined only for labels of 0 or more, as the libraries spell them."""
 
 
 def check(options: TrainingOptions) -> None:
@@ -39,36 +50,72 @@ def refittable(models: Any) -> dict[str, Any]:
     """For each model that the user gave, an estimator that learns as that one did."""
     if not isinstance(models, Mapping) or not all(isinstance(name, str) for name in models):
         raise InputError('Give each model a name, as in models={"mine": model}.')
-    estimators = {name: _estimator(model) for name, model in models.items()}
-    for name, model in estimators.items():
-        if not (hasattr(model, "fit") and hasattr(model, "predict")):
+    estimators = {}
+    for name, model in models.items():
+        try:
+            estimators[name] = _estimator(model)
+        except CannotRefit as reason:
             raise InputError(
-                f'The model "{name}" cannot be fitted again on each window: give one with fit and '
-                "predict, such as an XGBRegressor, or a LightGBM Booster."
-            )
+                f'The model "{name}" cannot be fitted again on each window: {reason}.'
+            ) from None
     return estimators
 
 
 def _estimator(model: Any) -> Any:
-    """A booster that was stopped early gets the rounds that it kept, not those it was allowed."""
-    home = type(model).__module__
-    if home == "lightgbm.basic":
-        import lightgbm
+    if isinstance(model, type):
+        raise CannotRefit(f"it is a class. Give an instance, as in {model.__name__}()")
+    if _is_classifier(model) or type(model).__name__.endswith("Ranker"):
+        raise CannotRefit(IS_CLASSIFIER)
+    try:
+        estimator = recipe(model)
+        clone(estimator, safe=False)
+    except (RuntimeError, TypeError, AttributeError) as error:
+        raise CannotRefit(f"scikit-learn's clone cannot copy it ({error})") from error
+    if not hasattr(estimator, "predict"):
+        raise CannotRefit("it has no predict. Give a regressor, or a pipeline that ends in one")
+    return estimator
 
-        # Read back from text, the parameters have their main names, which win over any alias.
-        saved = lightgbm.Booster(model_str=model.model_to_string())
-        dropped = ("categorical_feature", "num_iterations", "num_threads", *EARLY_STOPPING)
-        kept = {name: value for name, value in saved.params.items() if name not in dropped}
-        rounds = saved.current_iteration()
-        return lightgbm.LGBMRegressor(**kept | {"n_estimators": rounds, "verbosity": -1})
-    if home == "lightgbm.sklearn" and getattr(model, "best_iteration_", None):
-        rounds = model.best_iteration_
-    elif home == "xgboost.sklearn" and hasattr(model, "best_iteration"):
-        rounds = model.best_iteration + 1
-    else:
-        return model
-    unset = dict.fromkeys(set(EARLY_STOPPING) & set(model.get_params()))
-    return clone(model).set_params(n_estimators=rounds, **unset)
+
+def _is_classifier(model: Any) -> bool:
+    with suppress(AttributeError):  # Raised for a class that has none of scikit-learn's tags.
+        if is_classifier(model):
+            return True
+    return hasattr(model, "predict_proba")
+
+
+def needs_positive_labels(models: Mapping[str, Any]) -> bool:
+    """Whether any of the estimators from `refittable` cannot learn from negative labels."""
+    return any(map(_needs_positive_labels, models.values()))
+
+
+def _needs_positive_labels(value: Any, parameter: str = "") -> bool:
+    if isinstance(value, str):
+        return parameter.rpartition("__")[2] in LOSS_PARAMETERS and bool(POSITIVE.search(value))
+    if isinstance(value, list | tuple):
+        return any(_needs_positive_labels(each, parameter) for each in value)
+    if isinstance(value, dict):
+        return any(_needs_positive_labels(each, str(name)) for name, each in value.items())
+    if isinstance(value, TweedieRegressor):
+        return value.power != 0 or value.link == "log"
+    if isinstance(value, PoissonRegressor | GammaRegressor):
+        return True
+    if isinstance(value, TransformedTargetRegressor) and _transform_needs_positive_labels(value):
+        return True
+    if isinstance(value, type) or not hasattr(value, "fit"):
+        return False
+    return _needs_positive_labels(
+        value.get_params(deep=False) if hasattr(value, "get_params") else vars(value)
+    )
+
+
+def _transform_needs_positive_labels(model: TransformedTargetRegressor) -> bool:
+    """Tried out, since a logarithm or a root can be written in any number of ways."""
+    transform = model.func if model.transformer is None else clone(model.transformer).fit_transform
+    if transform is None:
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        labels = attempt(transform, np.linspace(-10, 10, 20).reshape(-1, 1))
+    return isinstance(labels, Exception) or not np.isfinite(np.asarray(labels)).all()
 
 
 def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
@@ -104,10 +151,12 @@ def _seeded_copy(given: Any, seed: int) -> Any:
     parameters = model.get_params() if hasattr(model, "get_params") else {}
     unset = [k for k, v in parameters.items() if k.endswith("random_state") and v is None]
     for part in (model, *parameters.values()):
-        # CatBoost lists only the parameters that were given.
-        is_catboost = type(part).__module__.startswith("catboost")
-        if is_catboost and not {"random_seed", "random_state"} & set(part.get_params()):
-            part.set_params(random_seed=seed)
+        if type(part).__module__.startswith("catboost"):
+            # Its logs would overwrite those of the user's own fit.
+            part.set_params(allow_writing_files=False)
+            # CatBoost lists only the parameters that were given.
+            if not {"random_seed", "random_state"} & set(part.get_params()):
+                part.set_params(random_seed=seed)
     return model.set_params(**dict.fromkeys(unset, seed)) if unset else model
 
 
