@@ -4,12 +4,12 @@ import sys
 import pytest
 from distributed import Client
 
-from tests.product import assert_same_marts, rashomon, start, wait_until
+from tests.product import assert_same_marts, finished_fits, rashomon, start, wait_until
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A scheduler's address and two workers, each in a folder of its own."""
+    """A client, and the processes of a scheduler and two workers, each in a folder of its own."""
     dask, saved = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     common = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
     common += ["--scheduler-file", saved]
@@ -21,7 +21,7 @@ def cluster(tmp_path):
             processes.append(subprocess.Popen(worker, cwd=tmp_path / name))
         with Client(scheduler_file=str(saved), timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-            yield client, processes[1:]
+            yield client, processes
     finally:
         for process in processes:
             process.kill()
@@ -31,13 +31,28 @@ def cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_marts_of_a_local_run(
     cluster, small_run, out, unbroken
 ):
-    client, workers = cluster
+    client, (_, worker, _) = cluster
     process = start(*small_run, "--scheduler", client.scheduler.address)
     wait_until(lambda: all(client.processing().values()))
-    workers[0].kill()
+    worker.kill()
     _, stderr = process.communicate(timeout=300)
     assert process.returncode == 0, stderr
     assert_same_marts(out, unbroken)
+
+
+def test_a_lost_scheduler_ends_the_run_with_advice_and_keeps_finished_fits(cluster, small_run, out):
+    client, (scheduler, *_) = cluster
+    address = client.scheduler.address
+    client.close()
+    process = start(*small_run, "--seeds", 50, "--scheduler", address)
+    wait_until(lambda: finished_fits(out))
+    saved = finished_fits(out)
+    scheduler.kill()
+    _, stderr = process.communicate(timeout=120)
+    assert process.returncode == 3, stderr
+    assert f"The Dask scheduler at {address} was lost" in stderr
+    assert "Traceback" not in stderr
+    assert saved.items() <= finished_fits(out).items()
 
 
 def test_an_address_that_is_none_is_bad_usage(small_run):

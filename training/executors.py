@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -70,8 +70,21 @@ def dask_workers(scheduler: str) -> Iterator[Workers]:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+
+    def executor() -> Executor:
+        if client.status != "running":
+            raise CancelledError
+        return client.get_executor(pure=False)
+
     with client:
-        yield Workers(lambda: client.get_executor(pure=False), None, None)
+        try:
+            yield Workers(executor, None, None)
+        except CancelledError:  # Dask cancels every job when it loses its scheduler.
+            raise RuntimeError(
+                f"The Dask scheduler at {scheduler} was lost, or it cancelled the fits. Finished "
+                "fits are saved. Run the same command again when the scheduler is back, "
+                "or without --scheduler."
+            ) from None
 
 
 def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Tables | BaseException]]:
@@ -83,7 +96,9 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
             running[workers.executor().submit(run_job, job)] = (job, 1)
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        done = wait(running, return_when=FIRST_COMPLETED).done
+        # Results come first, so that they are saved before a lost cluster ends the run.
+        for future in sorted(done, key=lambda each: each.cancelled() or bool(each.exception())):
             job, attempt = running.pop(future)
             error = future.exception()
             if error and attempt < ATTEMPTS and not isinstance(error, ValueError):
