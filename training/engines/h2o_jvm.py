@@ -21,6 +21,9 @@ from rashomon_lab.training.memory import available_memory
 LOOPBACK = "127.0.0.1"
 USER = "rashomon"
 START_SECONDS = 120
+PORTS = range(10_000, 32_000, 2)
+"""Below those that the system gives to outgoing connections. Java takes seconds to start, and in
+that time any program's request could be given a port that was free when we looked."""
 
 # However its parent ends, even by kill -9, this guard's input closes, and it kills the JVM.
 GUARD = """
@@ -46,6 +49,8 @@ def private_server(folder: Path, cores: int) -> Iterator[None]:
         *("-jar", files("h2o") / "backend" / "bin" / "h2o.jar", "-name", name, "-nthreads", cores),
         *("-ip", LOOPBACK, "-web_ip", LOOPBACK, "-port", port, "-flatfile", folder / "nodes"),
         *("-ice_root", folder, "-log_level", "WARN"),
+        # H2O refuses any Java newer than 17 without this, which its own launcher passes too.
+        "-allow_unsupported_java",
         *("-hash_login", "-login_conf", folder / "users"),
     ]
     theirs = h2o.connection()
@@ -104,10 +109,10 @@ def _connect(guard: subprocess.Popen, port: int, password: str, log: Path) -> No
 
 def _free_ports() -> int:
     """H2O takes a port and the one after it."""
-    while True:
-        with socket.socket() as first, socket.socket() as second:
-            first.bind((LOOPBACK, 0))
-            port = first.getsockname()[1]
-            with suppress(OSError, OverflowError):
-                second.bind((LOOPBACK, port + 1))
-                return port
+    # In random order, so that fits that start together pick different ones.
+    for port in secrets.SystemRandom().sample(PORTS, 100):
+        with socket.socket() as first, socket.socket() as second, suppress(OSError):
+            first.bind((LOOPBACK, port))
+            second.bind((LOOPBACK, port + 1))
+            return port
+    raise EngineDied(f"H2O found no free port from {PORTS.start} to {PORTS.stop} on {LOOPBACK}")

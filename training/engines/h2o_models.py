@@ -36,7 +36,7 @@ class Frames:
 
     def upload(self, X: np.ndarray, y: np.ndarray | None = None) -> Any:
         # H2O can read a fraction as the float64 just below it, which takes a value that lies on a
-        # threshold to the other side. A nudge far smaller than a step of float32 keeps it in place.
+        # threshold to the other side. A nudge far smaller than a step of float32 prevents that.
         wide = X.astype(np.float64)
         is_read_exactly = (wide == wide.round()) & (np.abs(wide) < 1e15)
         nudged = np.where(is_read_exactly, wide, wide + np.abs(wide) * 1e-13)
