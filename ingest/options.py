@@ -33,6 +33,15 @@ class DataOptions(BaseModel):
     duplicates: Literal["error", "mean", "sum", "first", "last"] = Field(
         "error", description="For repeated times that differ: error, mean, sum, first or last."
     )
+    absent: Literal["zero", "missing"] | None = Field(
+        None, description="What a step with no row means: zero, as when nothing sold, or missing."
+    )
+    periods_per_year: int | None = Field(
+        None, gt=1, le=366, description="How many numbered periods make a year, such as 13."
+    )
+    ordered_labels: bool = Field(
+        False, description="The times are labels, in the order in which the rows first have them."
+    )
     features_as_is: bool = Field(
         False, description="The columns are finished features: add no lags and no calendar."
     )

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import limits, names
-from rashomon_lab.ingest.clean import repeats, screening
-from rashomon_lab.ingest.clean.axis import Step, place_rows
+from rashomon_lab.ingest.clean import absent, repeats, screening
+from rashomon_lab.ingest.clean.axis import Step, number_steps
 from rashomon_lab.ingest.clean.records import Records, read_records
 from rashomon_lab.ingest.clean.roles import (
     Roles,
@@ -32,7 +32,7 @@ class Panel:
     series: np.ndarray
     step: np.ndarray
     time: np.ndarray | None
-    """On the local wall clock. None where steps are only numbered."""
+    """On the local wall clock. None where there are no dates, and nominal for fiscal periods."""
     target: np.ndarray
     covariates: dict[str, Column]
     known: list[str]
@@ -50,12 +50,16 @@ def _read(source: Source, options: DataOptions) -> Panel:
     table = read_table(source, options)
     long, options = stack_dated_columns(table.cells, options)
     roles = assign_roles(long, options)
-    cells, notes = without_margins(long, roles.time[0])
+    cells, notes = without_margins(long, roles.time[0], options.ordered_labels)
     records = read_records(replace(table, cells=cells), roles, options)
-    n_rows, notes = min(len(cells), len(table.cells)), [*table.notes, *notes]
+    n_rows, notes = min(len(cells), len(table.cells)), [*table.notes, *notes, *records.notes]
     del table, long, cells
 
-    interval, step = place_rows(records.times, records.series)
+    interval, step = number_steps(records.times, records.series)
+    if interval is records.times.interval:
+        notes += records.times.notes
+    elif interval.period_feature or interval.unit in ("half month", "period"):
+        notes.append(f"The dates follow a pattern of {interval.seasons[0]} steps a year.")
     kept, series, series_names = _largest(records, options.largest)
     if len(series_names) < len(records.series_names):
         notes.append(
@@ -68,15 +72,20 @@ def _read(source: Source, options: DataOptions) -> Panel:
     starts = np.flatnonzero(np.diff(key, prepend=-1))
     covariates = {name: column[order] for name, column in records.covariates.items()}
     questions = screening.ask_about_codes(records.codes)
-    questions += _ask_about_strays(records, order, step)
+    questions += (strays := _ask_about_strays(records, order, step))
 
     differing = repeats.conflicts(target, starts)
+    is_repeated = np.diff(starts, append=len(key)) > 1
+    about_clocks = repeats.advise_on_clocks(
+        records.times.take(order[starts[is_repeated]]), interval
+    )
     if options.duplicates == "error" and differing.sum() >= repeats.TOLERATED * len(key):
         example = _show_time(records, order[starts[differing.argmax()]])
         questions.insert(
             0,
             f"{differing.sum():,} rows repeat a time with another value, such as {_short(example)} "
-            f"({differing.max() + 1:,} rows). {repeats.advise(key, covariates, roles.id)}",
+            f"({differing.max() + 1:,} rows). "
+            + f"{repeats.advise(key, covariates, roles.id)} {about_clocks}".rstrip(),
         )
     how = "mean" if options.duplicates == "error" else options.duplicates
     rows = order[starts]
@@ -92,16 +101,27 @@ def _read(source: Source, options: DataOptions) -> Panel:
     }
     covariates = {name: column for name, column in covariates.items() if name not in left_out}
 
-    holes = (np.diff(step) - 1) * (np.diff(series) == 0)
+    time = None if records.times.local is None else records.times.local[rows]
+    readings = absent.Readings(
+        series, step, time, repeats.collapse(target, starts, how), covariates
+    )
+    warnings = _parts_of_target(covariates, readings.target, roles, options)
+    if options.absent == "zero" and not strays:
+        readings = absent.fill_zeros(readings, interval)
+    holes = (np.diff(readings.step) - 1) * (np.diff(readings.series) == 0)
+    if not options.absent and not options.features_as_is:
+        questions += absent.ask_about_absent(readings, holes, interval)
     facts = {
         "rows": n_rows,
         "series": len(series_names),
         "first": _show_time(records, rows[records.times.order[rows].argmin()]),
         "last": _show_time(records, rows[records.times.order[rows].argmax()]),
         "step": str(interval),
+        "seasons": list(interval.seasons),
         "duplicate_rows": len(key) - len(starts),
         "conflicting_rows": int(differing.sum()),
         "missing_steps": int(holes.sum()),
+        "zeros_added": len(readings.step) - len(step),
         "target_missing": int(np.isnan(target).sum()),
         "target_mean": _mean(target),
         "target": records.target_name,
@@ -109,23 +129,20 @@ def _read(source: Source, options: DataOptions) -> Panel:
         "id": roles.id,
         "covariates": {name: _summary(column) for name, column in covariates.items()},
         "left_out": left_out,
-        "series_with_duplicates": _named(
-            series_names, series[np.diff(starts, append=len(key)) > 1]
-        ),
-        "series_with_gaps": _named(series_names, series[1:][holes > 0]),
+        "series_with_duplicates": _named(series_names, series[is_repeated]),
+        "series_with_gaps": _named(series_names, readings.series[1:][holes > 0]),
         "questions": questions,
     }
-    target = repeats.collapse(target, starts, how)
-    notes = [*_describe(facts, how), *notes, *_parts_of_target(covariates, target, roles, options)]
+    notes = [*_describe(facts, how, about_clocks), *notes, *warnings]
     return Panel(
         target_name=records.target_name,
         series_names=series_names,
         interval=interval,
-        series=series,
-        step=step,
-        time=None if records.times.local is None else records.times.local[rows],
-        target=target,
-        covariates=covariates,
+        series=readings.series,
+        step=readings.step,
+        time=readings.time,
+        target=readings.target,
+        covariates=readings.covariates,
         known=roles.known,
         facts=facts,
         notes=notes + questions,
@@ -171,7 +188,7 @@ def _named(series_names: list[str], codes: np.ndarray) -> list[str]:
 def _ask_about_strays(records: Records, rows: np.ndarray, step: np.ndarray) -> list[str]:
     return [
         f"Row {records.row_numbers[row]} has the time {_short(_show_time(records, row))}, far "
-        "from all the others. Is it mistyped? Mend or remove the row."
+        "from all the others. Is it mistyped? Correct or remove the row."
         for row in rows[screening.stray_rows(step[rows])[:1]]
     ]
 
@@ -187,7 +204,7 @@ def _parts_of_target(
     return [f"{names.listing(found)} would give the target away, so do not list them as --known."]
 
 
-def _describe(facts: dict[str, Any], how: str) -> list[str]:
+def _describe(facts: dict[str, Any], how: str, about_clocks: str) -> list[str]:
     def among(key: str) -> str:
         return f", in {names.listing(facts[key], 3)}" if facts["series"] > 1 else ""
 
@@ -212,6 +229,13 @@ def _describe(facts: dict[str, Any], how: str) -> list[str]:
         notes.append(
             f"Rows that repeat a time: {facts['duplicate_rows']:,}"
             f"{among('series_with_duplicates')}; {facts['conflicting_rows']:,} differ on the "
-            f"target. Each time gets the {how} of its rows."
+            f"target. Each time gets the {how} of its rows. {about_clocks}".rstrip()
+        )
+    if facts["zeros_added"]:
+        notes.append(
+            f"Added {facts['zeros_added']:,} rows with a target of zero, from each series' first "
+            "row to the end of the table."
+            + " Their covariates are copied from rows of the same time or earlier."
+            * bool(facts["covariates"])
         )
     return notes

@@ -7,9 +7,12 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rashomon_lab.ingest import limits, names
-from rashomon_lab.ingest.clean import screening, times
+from rashomon_lab.ingest.clean import screening, spellings, times
+from rashomon_lab.ingest.clean.axis import Times
 from rashomon_lab.ingest.clean.numerals import read_numbers
 from rashomon_lab.ingest.clean.roles import Roles
 from rashomon_lab.ingest.clean.screening import Column
@@ -21,13 +24,16 @@ from rashomon_lab.ingest.read.grid import whole_text
 LARGEST_TARGET = 1e30
 NOT_A_NUMBER = "If that means missing, name it with --missing"
 
+Ids = dict[str, tuple[np.ndarray, pd.Index]]
+"""For each id column, the rows' codes and the names that they stand for."""
+
 
 @dataclass(frozen=True)
 class Records:
     target_name: str
     series_names: list[str]
     series: np.ndarray
-    times: times.Times
+    times: Times
     row_numbers: np.ndarray
     target: np.ndarray
     covariates: dict[str, Column]
@@ -35,15 +41,20 @@ class Records:
     """The reason, by column."""
     codes: dict[float, list[str]]
     """Likely codes for missing and their columns. They are read as missing until the user says."""
+    notes: list[str]
 
 
 def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
     cells = table.cells
-    series, series_names = _read_series(cells[roles.id])
-    stamps = times.read_times(cells[roles.time], series, options)
-    left_out = {name: "other dates" for name in roles.others if times.is_dated(cells[name])}
     if not options.wide:
         limits.enforce("features", len(roles.others))
+    ids = {name: _read_ids(cells[name]) for name in roles.id}
+    series, series_names = _join_ids(ids, len(cells))
+    stamps = times.read_times(cells[roles.time], series, options)
+    ids, notes = _respell_ids(ids, stamps.order)
+    if notes:
+        series, series_names = _join_ids(ids, len(cells))
+    left_out = {name: "other dates" for name in roles.others if times.is_dated(cells[name])}
     wanted = [] if options.wide and roles.target else roles.others
     columns = {
         name: _read_covariate(cells[name], table, options)
@@ -55,7 +66,10 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
 
     codes = defaultdict(list)
     for name, column in columns.items():
-        if isinstance(column, np.ndarray) and (code := screening.likely_code(column, options.real)):
+        if isinstance(column, pd.Categorical):
+            columns[name], respelled = _respell_levels(name, column)
+            notes += respelled
+        elif code := screening.likely_code(column, options.real):
             codes[code].append(name)
             column[column == code] = np.nan
 
@@ -67,34 +81,59 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
         again = np.tile(np.arange(len(cells)), len(targets))
         series = series[again] + np.repeat(np.arange(len(targets)), len(cells)) * len(series_names)
         series_names = [f"{s} / {t}" if roles.id else t for t in targets for s in series_names]
-        stamps = times.Times(
-            stamps.order[again], None if stamps.local is None else stamps.local[again]
-        )
+        stamps = stamps.take(again)
         rows, columns = rows[again], {name: column[again] for name, column in columns.items()}
     elif not roles.id:
         series_names = targets
     name = targets[0] if len(targets) == 1 else options.target or "value"
-    return Records(name, series_names, series, stamps, rows, target, columns, left_out, codes)
+    return Records(
+        name, series_names, series, stamps, rows, target, columns, left_out, codes, notes
+    )
 
 
-def _read_series(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+def _read_ids(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Codes in the order of the names, so that the order of the rows changes nothing."""
-    series, labels = np.zeros(len(ids), np.int64), [""]
-    for place, (name, column) in enumerate(ids.items()):
-        if column.hasnans:
-            raise InputError(
-                f'Row {column.isna().idxmax()} has nothing in "{name}", which names its series. '
-                "Fill it in, or remove the row."
-            )
-        codes, distinct = column.factorize()
-        ranks, levels = whole_text(pd.Series(distinct)).factorize(sort=True)
-        series, pairs = pd.factorize(series * len(levels) + ranks[codes], sort=True)
+    if column.hasnans:
+        raise InputError(
+            f'Row {column.isna().idxmax()} has nothing in "{column.name}", which names its series. '
+            "Fill it in, or remove the row."
+        )
+    codes, distinct = column.factorize()
+    ranks, levels = whole_text(pd.Series(distinct)).factorize(sort=True)
+    return ranks[codes], levels
+
+
+def _join_ids(ids: Ids, n_rows: int) -> tuple[np.ndarray, list[str]]:
+    series, labels = np.zeros(n_rows, np.int64), [""]
+    for index, (codes, levels) in enumerate(ids.values()):
+        series, pairs = pd.factorize(series * len(levels) + codes, sort=True)
         parts = levels.tolist()
         labels = [
-            f"{labels[before]} / {parts[own]}" if place else parts[own]
+            f"{labels[before]} / {parts[own]}" if index else parts[own]
             for before, own in zip(*np.divmod(pairs, len(parts)), strict=True)
         ]
     return series, names.unique(labels)
+
+
+def _respell_ids(ids: Ids, time: np.ndarray) -> tuple[Ids, list[str]]:
+    """There are notes only if some spellings became one."""
+    usual = [spellings.usual_spellings(*each) for each in ids.values()]
+    if all((each == np.arange(len(each))).all() for each in usual):
+        return ids, []
+    usual = spellings.keep_apart([codes for codes, _ in ids.values()], usual, time)
+    respelled, notes = {}, []
+    for (name, (codes, levels)), each in zip(ids.items(), usual, strict=True):
+        respelled[name] = spellings.respell(codes, levels, each)
+        notes += spellings.describe(name, levels, each)
+    return respelled, notes
+
+
+def _respell_levels(name: str, column: pd.Categorical) -> tuple[pd.Categorical, list[str]]:
+    codes, levels = column.codes.astype(np.int64), column.categories
+    usual = spellings.usual_spellings(codes, levels)
+    if not (notes := spellings.describe(name, levels, usual)):
+        return column, []
+    return pd.Categorical.from_codes(*spellings.respell(codes, levels, usual)), notes
 
 
 def _read_target(column: pd.Series, table: Table, options: DataOptions) -> np.ndarray:
@@ -121,6 +160,8 @@ def _read_covariate(column: pd.Series, table: Table, options: DataOptions) -> Co
     if len(pd.unique(numbers.values)) > max(10, 4 * numbers.words.nunique()):
         numbers.refuse_words(f"{NOT_A_NUMBER}; or leave the column out with --ignore.")
     codes, levels = column.mask(column.isin(options.missing)).factorize(sort=True)
+    if pc.call_function("string_is_ascii", [pa.array(levels)]).false_count == 0:
+        return pd.Categorical.from_codes(codes, levels.astype(object))
     # An accent can be stored in two ways that look the same.
     same, levels = levels.map(lambda level: normalize("NFC", level)).factorize(sort=True)
     return pd.Categorical.from_codes(np.append(same, -1)[codes], levels)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import names
+from rashomon_lab.ingest.clean.axis import Step, Times
 from rashomon_lab.ingest.clean.screening import Column
 
 TOLERATED = 0.001
@@ -28,6 +29,21 @@ def conflicts(target: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """For each run, how many of its rows repeat the first, if they differ on the target."""
     differs = np.fmax.reduceat(target, starts) > np.fmin.reduceat(target, starts)
     return (np.diff(starts, append=len(target)) - 1) * differs
+
+
+def advise_on_clocks(repeated: Times, interval: Step) -> str:
+    """Names --timezone where the repeated times have no zone, and fall on one night a year."""
+    if interval.unit not in ("hour", "minute", "second") or repeated.local is None:
+        return ""
+    times = pd.DatetimeIndex(repeated.order)
+    is_night = len(times) > 0 and times.hour.isin((23, 0, 1, 2, 3)).all()
+    is_yearly = times.normalize().nunique() == times.year.nunique()
+    if not (is_night and is_yearly and np.array_equal(repeated.order, repeated.local)):
+        return ""
+    return (
+        "If clocks went back then, name their zone to keep both readings, as in "
+        "--timezone Europe/Paris."
+    )
 
 
 def advise(key: np.ndarray, columns: Mapping[str, Column], ids: list[str]) -> str:

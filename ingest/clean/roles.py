@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rashomon_lab.ingest import limits, names
-from rashomon_lab.ingest.clean import times
+from rashomon_lab.ingest.clean import periods, times
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
-from rashomon_lab.ingest.read import dates
+from rashomon_lab.ingest.read import dates, labels
 from rashomon_lab.ingest.read.grid import TEXT, first_values
 
 COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d")
@@ -67,21 +67,31 @@ def stack_dated_columns(
     return long, options.model_copy(update=roles)
 
 
-def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[str]]:
-    """Drops rows of units or tickers under the header, and totals and notes under the table."""
+def without_margins(
+    cells: pd.DataFrame, time: str, any_label: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """Drops rows of units or tickers under the header, and totals and notes under the table.
+
+    With `any_label`, all text counts as a time.
+    """
     column = cells[time]
     is_dated = times.is_dated(column)
 
-    def is_margin(place: int) -> bool:
-        cell = column.iloc[[place]]
-        if cell.isna().all() or column.dtype != TEXT:
+    def is_margin(index: int) -> bool:
+        cell = column.iloc[[index]]
+        if cell.isna().all() or column.dtype != TEXT or any_label:
             return bool(cell.isna().all())
         # A mistyped date is no note, and is refused later.
-        is_numeric = cell.str.fullmatch(r"[\d\W]*\d[\d\W]*").all()
-        return not (is_numeric or (is_dated and times.is_dated(cell)) or _is_garbled(cell.iloc[0]))
+        text = cell.iloc[0]
+        if re.fullmatch(r"[\d\W]*\d[\d\W]*", text) or _is_garbled(text):
+            return False
+        if is_dated:
+            return not (times.is_dated(cell) or labels.read_label(text))
+        is_like_the_rest = _shape(text) == _shape(str(column.iloc[len(column) // 2]))
+        return not (is_like_the_rest or labels.read_label(text) or labels.read_period(text))
 
-    def has_numbers(place: int) -> bool:
-        return bool(cells.iloc[place].astype(TEXT).str.fullmatch(r"[\d\W]*\d\W*").any())
+    def has_numbers(index: int) -> bool:
+        return bool(cells.iloc[index].astype(TEXT).str.fullmatch(r"[\d\W]*\d\W*").any())
 
     start, end = 0, len(cells)
     while start < min(3, end - 1) and is_margin(start) and not has_numbers(start):
@@ -93,6 +103,10 @@ def without_margins(cells: pd.DataFrame, time: str) -> tuple[pd.DataFrame, list[
     dropped = [str(row) for row in (*cells.index[:start], *cells.index[end:])]
     notes = [f"Left out rows with no time above or below the data: {', '.join(dropped)}."]
     return cells.iloc[start:end], notes if dropped else []
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"\d+", "0", label.lower())
 
 
 def _is_garbled(cell: str) -> bool:
@@ -115,11 +129,15 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
         stamps = cells[dated[0]].head(1000).astype(TEXT)
         has_own_clock = stamps.str.contains(r"[1-9]\d?:\d\d").any()
         return dated + ([] if has_own_clock else clocks if len(clocks) == 1 else counted)
-    if parts["year"]:
-        for finer in (("month", "day", "hour", "minute"), ("week",), ("quarter",)):
-            if parts[finer[0]]:
-                return [name for part in ("year", *finer) if (name := parts[part])]
-    if usual := names.first_of(names.TIME_NAMES, columns):
+    if parts["year"] and parts["month"]:
+        return [name for name in parts.values() if name]
+    years = [name for name in columns if labels.is_year_name(name)]
+    years.sort(key=lambda name: name != parts["year"])
+    usual = names.first_of(names.TIME_NAMES, columns)
+    may_be_split = parts["year"] or not usual or len(labels.period_word(usual) or "") > 1
+    if may_be_split and (found := _find_periods(cells, years[:1], usual)):
+        return found
+    if usual:
         return [usual]
     compact = [
         name
@@ -128,7 +146,33 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     ]
     if len(compact) == 1:
         return compact
+    named = [name for name in columns if len(labels.period_word(name) or "") > 1]
+    if len(named + years) == 1:
+        return named + years
     raise InputError(
         f"No column holds dates; found {names.listing(columns, 12)}. "
         "Name the column of times or step numbers with --time."
     )
+
+
+def _find_periods(cells: pd.DataFrame, year: list[str], usual: str | None) -> list[str]:
+    """The year with the column that divides it most finely, or one column of periods' labels."""
+    numbered = [
+        name
+        for name in cells
+        if (word := labels.period_word(name))
+        and labels.PERIODS_A_YEAR[word] != 365
+        # A column named by a letter may as well be a price or a quantity.
+        and (len(word) > 1 or (word == "q" and cells[name].nunique() == 4))
+        and periods.mostly(cells[name], labels.read_period)
+    ]
+    if year and numbered:
+        return [*year, max(numbered, key=lambda name: cells[name].nunique())]
+    if usual and usual not in year:
+        return []
+    labelled = [name for name in cells if periods.mostly(cells[name], _read_worded_label)]
+    return [max(labelled, key=lambda name: cells[name].nunique())] if labelled else []
+
+
+def _read_worded_label(text: str) -> labels.Label | None:
+    return None if times.PLAIN_NUMBER.fullmatch(text) else labels.read_label(text)

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -10,7 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rashomon_lab.ingest import names
+from rashomon_lab.ingest import limits, names
+from rashomon_lab.ingest.clean.axis import Step, Times
+from rashomon_lab.ingest.clean.periods import find_periods, refuse
+from rashomon_lab.ingest.clean.years import period_times
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read import dates
@@ -34,9 +36,7 @@ ZONES = {"bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cdt": -5, "cst": 
 ZONES |= {"mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 PARTS = {
     "year": ("year", "yr", "yyyy"),
-    "quarter": ("quarter", "qtr"),
     "month": ("month", "mon", "mnth", "mo"),
-    "week": ("week", "wk"),
     "day": ("day", "dy"),
     "hour": ("hour", "hr"),
     "minute": ("minute", "min"),
@@ -44,29 +44,61 @@ PARTS = {
 PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 SECOND = np.timedelta64(1_000_000, "us")
 
-
-@dataclass(frozen=True)
-class Times:
-    order: np.ndarray
-    """datetime64[us], in UTC where the zone is known; or int64, for numbered steps."""
-    local: np.ndarray | None
-    """datetime64[us] on the wall clock. None for numbered steps."""
+Stamps = tuple[np.ndarray, np.ndarray | None]
+"""Wall-clock times or step numbers, and the offsets from UTC where they are known."""
 
 
 def read_times(columns: pd.DataFrame, series: np.ndarray, options: DataOptions) -> Times:
+    """A time is an ordered label, a year with a numbered period, an instant or a step's number."""
+    if options.ordered_labels:
+        return _counted(_in_order_of_rows(columns, series), options.periods_per_year)
+    if periods := find_periods(columns, options.periods_per_year, is_dated(columns.iloc[:, 0])):
+        return period_times(periods, list(columns), options.periods_per_year)
     first, clocks = _join_date(columns)
     local, offset = _read_column(first, options.dayfirst)
     if local.dtype.kind == "i":
         if clocks:
             raise InputError(f'--time must start with a date or a year, and "{first.name}" is not.')
-        return Times(local, None)
-    _refuse(first, np.isnat(local), "a date")
-    for place, clock in enumerate(clocks):
-        midnight = local if place else local.astype("M8[D]")
-        local = midnight + _time_of_day(clock, 3600 // 60**place)
+        return _counted(local, options.periods_per_year)
+    if np.isnat(local).all():
+        raise InputError(
+            f'"{first.name}" holds neither dates nor numbered periods: row {first.index[0]} has '
+            f'"{first.iloc[0]}". Name another column with --time, or add --ordered-labels if these '
+            "are labels and the rows are in order of time."
+        )
+    refuse(first, np.isnat(local), "a date")
+    if options.periods_per_year:
+        raise InputError(
+            f'"{first.name}" holds dates, which give their own step. Leave --periods-per-year out.'
+        )
+    for index, clock in enumerate(clocks):
+        midnight = local if index else local.astype("M8[D]")
+        local = midnight + _time_of_day(clock, 3600 // 60**index)
     if options.timezone:
         return _in_zone(local, offset, series, options.timezone)
     return Times(local if offset is None else local - offset, local)
+
+
+def _counted(numbers: np.ndarray, per_year: int | None) -> Times:
+    if not per_year:
+        return Times(numbers, None)
+    steps = numbers - numbers.min()
+    steps //= max(1, np.gcd.reduce(steps))
+    limits.enforce("rows", int(steps.max()) // per_year)
+    starts = tuple(range(0, steps.max() + 1, per_year))
+    return Times(numbers, None, Step("period", 1, (per_year,), "period_of_year", starts), steps)
+
+
+def _in_order_of_rows(columns: pd.DataFrame, series: np.ndarray) -> np.ndarray:
+    for _, column in columns.items():
+        refuse(column, column.isna().to_numpy(), "a time")
+    numbers = columns.groupby(list(columns), sort=False).ngroup()
+    if (goes_back := numbers.groupby(series).diff() < 0).any():
+        raise InputError(
+            f"Row {goes_back.idxmax()} has a label that other rows put before the previous one of "
+            "its series. For --ordered-labels, sort all the rows by time, oldest first."
+        )
+    return numbers.to_numpy() + 1
 
 
 def is_dated(column: pd.Series) -> bool:
@@ -102,83 +134,95 @@ def _join_date(columns: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
         if not years.between(1000, 2999).all():
             return columns[given[0]], [columns[name] for name in given[1:]]
     if len(parts) < len(given):
-        parts = dict(zip(("year", "month", "day", "hour", "minute"), given, strict=False))
+        parts = dict(zip(PARTS, given, strict=False))
     text = {part: whole_text(columns[name]).str.lower() for part, name in parts.items()}
     joined = text["year"]
-    for part, mark in (("quarter", "q"), ("month", ""), ("week", "w"), ("day", "")):
+    for part in ("month", "day"):
         if part in text:
-            joined = joined + f"-{mark}" + text[part].str.removeprefix(mark or " ")
+            joined = joined + "-" + text[part]
     clocks = [columns[parts[part]] for part in ("hour", "minute") if part in parts]
     return joined.rename(",".join(given)), clocks
 
 
-def _read_column(column: pd.Series, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray | None]:
-    """Wall-clock times or step numbers, and the offsets from UTC where there are any."""
-    _refuse(column, column.isna().to_numpy(), "a time")
+def _read_column(column: pd.Series, dayfirst: bool | None) -> Stamps:
+    refuse(column, column.isna().to_numpy(), "a time")
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         local = column.dt.tz_localize(None).to_numpy("M8[us]")
         return local, local - column.dt.tz_convert(None).to_numpy("M8[us]")
     if column.dtype.kind == "M":
         return column.to_numpy("M8[us]"), None
     if column.dtype != TEXT:
-        return _from_numbers(column, column.to_numpy(np.float64)), None
+        return _from_numbers(column, column.to_numpy(np.float64))
     if not column.head(50).str.fullmatch(r"\d\d\.\d{4}").all():
         with suppress(pa.ArrowInvalid):
-            return _from_numbers(column, np.asarray(pa.array(column).cast(pa.float64()))), None
+            return _from_numbers(column, np.asarray(pa.array(column).cast(pa.float64())))
     with suppress(pa.ArrowInvalid):
         return np.asarray(pa.array(column).cast(pa.timestamp("us"))), None
-    return _from_text(column, dayfirst)
+    numbers = _numbers_of_labels(column)
+    return _from_text(column, dayfirst) if numbers is None else (numbers, None)
 
 
-def _from_text(column: pd.Series, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray | None]:
-    places, distinct = column.factorize()
+def _numbers_of_labels(column: pd.Series) -> np.ndarray | None:
+    """For labels such as d_1 or Week 12: the same words in every row, and then a number."""
+    found = re.fullmatch(r"([^\W\d_]\D*)\d{1,9}", column.iloc[0])
+    if not found or is_dated(column):
+        return None
+    indices, distinct = column.factorize()
+    digits = pd.Series(distinct).str.lower().str.removeprefix(found[1].lower())
+    is_like = digits.str.fullmatch("[0-9]{1,9}").to_numpy(bool)
+    if is_like.mean() <= 0.9:
+        return None
+    refuse(column, ~is_like[indices], f'a label like "{column.iloc[0]}"')
+    return digits.to_numpy(np.int64)[indices]
+
+
+def _from_text(column: pd.Series, dayfirst: bool | None) -> Stamps:
+    indices, distinct = column.factorize()
     fields = _stamp_fields(pd.Series(distinct))
-    day_places, days = fields["day"].factorize()
-    local = dates.read_dates(list(days), dayfirst)[day_places] + _clock(fields)
+    day_indices, days = fields["day"].factorize()
+    local = dates.read_dates(list(days), dayfirst)[day_indices] + _clock(fields)
     has_zone = ((fields["utc"] != "") | (fields["sign"] != "")).to_numpy(bool)
     if not has_zone.any():
-        return local[places], None
-    _refuse(column, ~has_zone[places], "a time with an offset from UTC, as in the other rows")
+        return local[indices], None
+    refuse(column, ~has_zone[indices], "a time with an offset from UTC, as in the other rows")
     seconds = 3600 * _number(fields["hours"]) + 60 * _number(fields["minutes"])
-    return local[places], (np.where(fields["sign"] == "-", -seconds, seconds) * SECOND)[places]
+    return local[indices], (np.where(fields["sign"] == "-", -seconds, seconds) * SECOND)[indices]
 
 
-def _from_numbers(column: pd.Series, values: np.ndarray) -> np.ndarray:
+def _from_numbers(column: pd.Series, values: np.ndarray) -> Stamps:
     """Dates such as 20240131, years, Unix times and spreadsheet days; or else step numbers."""
-    _refuse(column, ~np.isfinite(values), "a time")
+    refuse(column, ~np.isfinite(values), "a time")
     low, high = values.min(), values.max()
     name = names.plain(str(column.name))
     is_date = any(word in name for word in ("date", "datum", "fecha", "stamp")) or name == "ds"
     if is_date and low > 10_000 and high < 80_000:
-        return np.datetime64("1899-12-30", "us") + np.round(values * 86_400) * SECOND
-    _refuse(column, values % 1 != 0, "a date or a whole number")
+        return np.datetime64("1899-12-30", "us") + np.round(values * 86_400) * SECOND, None
+    refuse(column, values % 1 != 0, "a date or a whole number")
     whole = values.astype(np.int64)
     digits = len(str(int(low)))
     is_year = digits == 4 and high < 2300 and (is_date or name in PARTS["year"])
-    if is_year or (digits in (6, 8, 10, 12, 14) and str(int(low))[:2] in ("18", "19", "20")):
+    if is_year or (digits in (8, 10, 12, 14) and str(int(low))[:2] in ("18", "19", "20")):
         text = pd.Series(whole, column.index, TEXT, column.name)
-        if digits == 6 and (whole % 100 > 12).mean() > 0.5:  # A year and its week.
-            text = text.str[:4] + "w" + text.str[4:]
         local, _ = _from_text(text.str.pad(14, "right", "0") if digits > 8 else text, None)
         if np.isnat(local).mean() < 0.01:
-            return local
+            return local, None
     for unit, size in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)):
         if low > 1e8 * size and high < 5e9 * size:
-            return whole.astype(f"M8[{unit}]").astype("M8[us]")
-    return whole
+            return whole.astype(f"M8[{unit}]").astype("M8[us]"), np.zeros(len(whole), "m8[us]")
+    return whole, None
 
 
 def _time_of_day(column: pd.Series, unit: int) -> np.ndarray:
     """From a clock such as 18:00, or a count of `unit` seconds."""
-    places, distinct = whole_text(column).str.lower().factorize(use_na_sentinel=False)
+    indices, distinct = whole_text(column).str.lower().factorize(use_na_sentinel=False)
     text = pd.Series(distinct).fillna("")
     fields = _fields(text, rf"^(?:.* )?{CLOCK}$")
     counts = pd.to_numeric(text.where(text.str.isdigit())).to_numpy(np.float64, na_value=np.nan)
     if unit == 3600 and (counts >= 100).any():  # As in 930 and 1745.
         counts = counts // 100 + counts % 100 / 60
     counted = np.round(np.where(counts * unit <= 86_400, counts, np.nan) * unit) * SECOND
-    spans = np.where(fields["hour"] != "", _clock(fields), counted)[places]
-    _refuse(column, np.isnat(spans), "a time of day")
+    spans = np.where(fields["hour"] != "", _clock(fields), counted)[indices]
+    refuse(column, np.isnat(spans), "a time of day")
     return spans
 
 
@@ -232,13 +276,3 @@ def _in_zone(local: np.ndarray, offset: np.ndarray | None, series: np.ndarray, n
             "not that zone's wall clock. Leave --timezone out, or give the times offsets."
         )
     return Times(local if is_daily else there.tz_convert(None).to_numpy("M8[us]"), local)
-
-
-def _refuse(column: pd.Series, is_bad: np.ndarray, wanted: str) -> None:
-    if is_bad.any():
-        row, value = column.index[is_bad.argmax()], column.iloc[is_bad.argmax()]
-        found = "nothing" if pd.isna(value) else f'"{value}"'
-        raise InputError(
-            f'Row {row} has {found} in "{column.name}", which should be {wanted}. '
-            "Mend the row, or name another column with --time."
-        )

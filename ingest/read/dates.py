@@ -8,6 +8,7 @@ import numpy as np
 from dateutil import parser  # type: ignore[import-untyped]
 
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.read.labels import MONTHS, full_year, read_label
 
 TRIPLE = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d\d)\.?")
 YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. 年m]+(\d\d?)(?:[-/. 月]+(\d\d?))?)?[.月日]?")
@@ -15,7 +16,6 @@ COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)?")
 MONTH_YEAR = re.compile(r"(\d\d?|[a-z]{3,9})[-/. ']+(\d{4}|\d\d)")
 QUARTER = re.compile(r"(?P<year>\d{4})\W*q(?P<part>[1-4])|q(?P<part2>[1-4])\W*(?P<year2>\d{4})")
 WEEK = re.compile(r"(\d{4})\W*w(\d\d?)")
-WORDS = parser.parserinfo()
 
 
 def read_dates(texts: Sequence[str], dayfirst: bool | None) -> np.ndarray:
@@ -31,10 +31,16 @@ def looks_like_date(text: str) -> bool:
     return bool(TRIPLE.fullmatch(text)) or _date(text) is not None
 
 
-def dates_among(labels: Sequence[str]) -> list[str]:
-    """Where most of a header's names are dates, those names."""
-    dated = [name for name in labels if looks_like_date(name.strip().lower().split(" 00:00")[0])]
-    return dated if len(dated) > max(5, len(labels) / 2) else []
+def dates_among(header: Sequence[str]) -> list[str]:
+    """Where most of a header's names are dates or periods, those names."""
+    dated = [name for name in header if _names_a_time(name.strip().lower().split(" 00:00")[0])]
+    return dated if len(dated) > max(5, len(header) / 2) else []
+
+
+def _names_a_time(name: str) -> bool:
+    # Without a full or a fiscal year, q1_12 is more likely a question of a survey.
+    has_year = re.search(r"(?:19|20)\d\d(?!\.)|fy", name)
+    return looks_like_date(name) or bool(has_year and read_label(name))
 
 
 def _settle(triples: list[tuple[str, ...]], dayfirst: bool | None) -> np.ndarray:
@@ -69,10 +75,7 @@ def _fill(days: np.ndarray) -> float:
 
 def _made(year: str, month: str | int | None, day: str | int | None) -> date | None:
     try:
-        full = datetime.strptime(year, "%y").year if len(year) == 2 else int(year)
-        # Two-digit years run up to ten years ahead, so that 1/1/55 is in the past.
-        full -= 100 * (len(year) == 2 and full > date.today().year + 10)
-        return date(full, int(month or 1), int(day or 1))
+        return date(full_year(year), int(month or 1), int(day or 1))
     except ValueError:
         return None
 
@@ -84,12 +87,12 @@ def _date(text: str) -> date | None:
         quarter = int(found["part"] or found["part2"])
         return _made(found["year"] or found["year2"], 3 * quarter - 2, 1)
     if found := MONTH_YEAR.fullmatch(text):
-        month = found[1] if found[1].isdigit() and len(found[2]) == 4 else WORDS.month(found[1])
+        month = found[1] if found[1].isdigit() and len(found[2]) == 4 else MONTHS.month(found[1])
         return _made(found[2], month, 1) if month else None
     try:
         if found := WEEK.fullmatch(text):
             return date.fromisocalendar(int(found[1]), int(found[2]), 1)
-        if any(WORDS.month(word) for word in re.findall("[a-z]+", text)):
+        if any(MONTHS.month(word) for word in re.findall("[a-z]+", text)):
             day = parser.parse(text, default=datetime(1, 1, 1), ignoretz=True)
             return day.date() if day.year > 1 and day.time() == datetime.min.time() else None
     except (ValueError, OverflowError):

@@ -110,3 +110,27 @@ def test_two_ways_to_store_an_accent_are_one_level():
     table = pd.DataFrame({"ds": days, "y": np.sin(np.arange(30)), "town": towns})
     town = read_panel(table, DataOptions()).facts["covariates"]["town"]
     assert (town["levels"], town["missing"]) == (2, 6)
+
+
+def test_ids_and_levels_that_differ_in_case_spaces_or_width_are_one():
+    clean = panel(2).replace({"s000": "North End", "s001": "South"})
+    typed = clean.copy()
+    typed.loc[50:80, "unique_id"] = "north  end"
+    typed.loc[300:310, "unique_id"] = "\uff33outh"
+    typed.loc[::5, "sky"] = typed["sky"].str.upper()
+    found = design(typed)
+    assert found.data_hash == design(clean).data_hash
+    assert any('"north  end" as "North End", and 1 more' in note for note in found.notes)
+    assert any(note.startswith('In "sky", spellings') for note in found.notes)
+
+
+def test_ids_that_occur_at_the_same_time_stay_apart():
+    frame = panel(3).replace({"s000": "ab", "s001": "AB", "s002": "cd"})
+    frame.loc[590:, "unique_id"] = "CD"
+    assert read(frame).series_names == ["AB", "ab", "cd"]
+
+
+def test_a_store_is_one_though_its_products_spell_it_differently():
+    frame = panel(2).assign(store="North")
+    frame.loc[350:, "store"] = "NORTH"
+    assert read(frame, id="store,unique_id").series_names == ["North / s000", "North / s001"]

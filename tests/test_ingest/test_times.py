@@ -14,6 +14,7 @@ def spelled(frame, pattern):
     ("freq", "pattern"),
     [
         *(("D", p) for p in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%y", "%Y%m%d", "%y-%m-%d")),
+        ("D", "%y%m%d"),
         *(("D", p) for p in ("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%d%b%Y")),
         *(("MS", p) for p in ("%m/%d/%Y", "%d/%m/%Y", "%Y-%m", "%b-%y", "%m.%Y", "%Y%m", "%YM%m")),
         *(("7h", p) for p in ("%m/%d/%Y %I:%M %p", "%d.%m.%Y %H.%M.%S", "%Y%m%d%H")),
