@@ -45,7 +45,7 @@ def fit(model, seed=0):
         (make_pipeline(SimpleImputer(), StandardScaler(), Ridge()), "Linear", True),
         (make_pipeline(StandardScaler(), XGBOOST), "XGBoost", True),
         (make_pipeline(SimpleImputer(), KNeighborsRegressor()), "KNeighbors", False),
-        (make_pipeline(BY_NAME, LIGHTGBM), "LightGBM", False),
+        (make_pipeline(BY_NAME, LIGHTGBM), "LightGBM", True),
         (VotingRegressor([("a", LIGHTGBM), ("b", XGBOOST)]), "Voting", False),
     ],
 )
