@@ -11,20 +11,25 @@ if TYPE_CHECKING:
 def explain(
     model: Any,
     X: Any,
-    background: Any,
-    *,
+    background: Any = None,
+    interactions: bool = False,
     output: Literal["raw", "probability"] | None = None,
+    *,
     cores: int | None = None,
     seed: int = 0,
 ) -> shap.Explanation:
-    """Interventional Shapley values of the model on the rows of X, against `background`.
+    """Shapley values of the model on the rows of X: interventional ones against `background`.
+
+    With no background they are path-dependent, as those of `shap.TreeExplainer(model)` are. With
+    `interactions` they are rows by features by features, in shap's convention.
 
     They explain a regressor's prediction and a classifier's log-odds. `output="raw"` explains the
     margin of a model with a link, and `output="probability"` a classifier's probability.
 
     They are exact for tree models of LightGBM, XGBoost, CatBoost and scikit-learn, and for linear
     ones, and are checked against the model's own predictions. Any other model, or one that fails
-    the check, is sampled with `seed`, and its result has an `error_std`.
+    the check, is sampled with `seed`, and its result has an `error_std`; path-dependent values and
+    interactions are never sampled, but refused.
     """
     import loky
     import numpy as np
@@ -33,7 +38,8 @@ def explain(
     from rashomon_lab.training.explain.checked import explain_table
     from rashomon_lab.training.explain.frames import names_of
 
-    table, result = explain_table(model, X, background, output, cores or loky.cpu_count(), seed)
+    cores = cores or loky.cpu_count()
+    table, result = explain_table(model, X, background, interactions, output, cores, seed)
     return shap.Explanation(
         values=result.values,
         base_values=np.full(len(result.values), result.base_value),

@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from rashomon_lab import explain
 from rashomon_lab.training.explain.convert import to_trees
-from tests.test_training.brute_force import shapley
+from rashomon_lab.training.explain.exact import explain_pairs
+from tests.test_training.brute_force import interactions_of, shapley, worth_against
 
 
 def lgbm(**choices):
@@ -115,6 +116,52 @@ def test_models_that_take_no_missing_values_equal_brute_force(model):
     np.testing.assert_allclose(result.values, shapley(model.predict, X[:9], X[9:20]), atol=1e-9)
 
 
+def own_contributions(model, X):
+    """Path-dependent values by the model's library, or by shap where that has none."""
+    if isinstance(model, lightgbm.LGBMModel):
+        trees = model.n_estimators_ if model.boosting_type == "rf" else 1
+        return model.predict(X, pred_contrib=True)[:, :-1] / trees
+    if isinstance(model, xgboost.XGBModel):
+        return model.get_booster().predict(xgboost.DMatrix(X), pred_contribs=True)[:, :-1]
+    if isinstance(model, catboost.CatBoost):
+        return model.get_feature_importance(catboost.Pool(X), "ShapValues", thread_count=1)[:, :-1]
+    return shap.TreeExplainer(model).shap_values(X)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_with_no_background_values_are_the_librarys_own_path_dependent_ones(name):
+    X, y = data()
+    weights = np.resize([1, 3], len(y))
+    model = MODELS[name]().fit(X, y, sample_weight=weights)
+    result = assert_exact(model, X[:40], None, tolerance(model))
+    if name == "catboost, lossguide":  # CatBoost's own values for such trees are not these.
+        assert result.base_values[0] == pytest.approx(np.average(model.predict(X), weights=weights))
+        return
+    expected = own_contributions(model, X[:40])
+    np.testing.assert_allclose(result.values, expected, rtol=0, atol=tolerance(model))
+
+
+@pytest.mark.parametrize("model", [lgbm(), linear_model.Ridge()])
+def test_interactions_equal_brute_force_in_the_order_of_the_given_columns(model):
+    X, y = data(missing=0)
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    model.fit(frame, y)
+    worth = worth_against(
+        lambda rows: model.predict(pd.DataFrame(rows, columns=frame.columns)), X[:9], X[9:30]
+    )
+    expected = interactions_of(worth)
+    np.testing.assert_allclose(explain_pairs(model, X[:9], X[9:30], 1), expected, atol=1e-9)
+    result = explain(model, frame[:9][list("bcda")], frame[9:30], interactions=True)
+    np.testing.assert_allclose(result.values, np.roll(expected, -1, (1, 2)), atol=1e-9)
+
+
+def test_path_dependent_interactions_are_shaps():
+    X, y = data(missing=0)
+    model = ensemble.RandomForestRegressor(3, max_depth=6).fit(X, y)
+    expected = shap.TreeExplainer(model).shap_interaction_values(X[:9])
+    np.testing.assert_allclose(explain(model, X[:9], interactions=True).values, expected, atol=1e-9)
+
+
 def frame_with_text():
     X, y = data()
     rng = np.random.default_rng(2)
@@ -162,6 +209,7 @@ def test_a_tree_over_100_deep_adds_up():
     model = DecisionTreeRegressor().fit(X, X @ np.random.default_rng(0).normal(size=300))
     assert model.get_depth() > 100
     assert_exact(model, X, X[::7])
+    assert_exact(model, X, None)
 
 
 def test_only_the_trees_up_to_the_best_round_count():

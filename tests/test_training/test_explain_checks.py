@@ -34,6 +34,8 @@ def test_trees_that_miss_by_a_millionth_are_sampled_in_explain_and_in_a_study(mo
     result = explain(model, X[:5], X[5:15])
     assert result.error_std is not None
     np.testing.assert_allclose(result.values.sum(1) + result.base_values, model.predict(X[:5]))
+    with pytest.raises(InputError, match="miss its own predictions on 5 of 5 rows, by up to 1e-06"):
+        explain(model, X[:5])
     in_study = explainers_for(model, model.predict, Effort(1, 0))["interventional"]
     assert not in_study(X[:5], X[5:15]).is_exact
 
@@ -163,6 +165,17 @@ def test_what_cannot_be_explained_is_refused_with_the_reason(message):
     model, rows = REFUSED[message]()
     with pytest.raises(InputError, match=message):
         explain(model, rows, rows[:5])
+
+
+def test_what_is_never_sampled_is_refused_with_the_way_out():
+    with pytest.raises(InputError, match=r'Give a background.*output="raw"'):
+        explain(lgbm(objective="poisson").fit(X, np.abs(Y)), X)
+    with pytest.raises(InputError, match='output="probability"'):
+        explain(ensemble.RandomForestClassifier(2).fit(X, Y > 5), X)
+    with pytest.raises(InputError, match="linear model has no paths"):
+        explain(linear_model.Ridge().fit(X, Y), X)
+    with pytest.raises(InputError, match="Interactions cannot be computed"):
+        explain(KNeighborsRegressor().fit(X, Y), X, X, interactions=True)
 
 
 def test_a_background_or_an_output_that_does_not_fit_is_refused():

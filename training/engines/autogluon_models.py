@@ -146,7 +146,7 @@ class Models:
         ways: dict[str, Callable[[], Attribution]] = {
             "interventional": lambda: explain_exactly(child.model, rows, behind, self.task.cores),
             "path_dependent": lambda: along_paths(
-                child.model, rows, self.task.effort.rows(), saabas=False
+                child.model, rows, None, saabas=False, cores=self.task.cores
             ),
             "saabas": lambda: along_paths(child.model, rows, None, saabas=True),
         }

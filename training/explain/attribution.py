@@ -12,10 +12,14 @@ class NotApplicable(Exception):
     """This way of explaining does not fit this model. The message says why."""
 
 
+class OtherScale(NotApplicable):
+    """The model is a sum on one side of its link, and was asked for on the other."""
+
+
 @dataclass(frozen=True)
 class Attribution:
     values: np.ndarray
-    """float64, rows by features."""
+    """float64, rows by features; for interactions, rows by features by features."""
     base_value: float
     is_exact: bool
     rows: np.ndarray | None = None

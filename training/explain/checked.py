@@ -1,7 +1,6 @@
 """Explain a fitted model on the user's own tables, and check the result against its predictions."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.explain import frames
-from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
+from rashomon_lab.training.explain.attribution import Attribution, NotApplicable, OtherScale
 from rashomon_lab.training.explain.convert import is_classifier, library_of, unwrap
 from rashomon_lab.training.explain.exact import restate
 from rashomon_lab.training.explain.outputs import Output, output_of
@@ -21,33 +20,59 @@ SAMPLE_ROWS = 20
 
 
 def explain_table(
-    model: Any, given: Any, background: Any, output: str | None, cores: int, seed: int
+    model: Any, given: Any, background: Any, pairs: bool, output: str | None, cores: int, seed: int
 ) -> tuple[frames.Table, Attribution]:
     """The rows as a frame or an array, and their values: exact if they pass, and else sampled."""
     raw = _is_raw(model, output)
     table = frames.as_table(given, "X")
     order = frames.model_order(model, table, "X")
-    X = frames.in_order(table, order)
-    background = frames.like(X, frames.as_table(background, "background"), model)
-    first, *others = _kinds(model, given, X)
+    tables = [frames.in_order(table, order)]
+    if background is not None:
+        tables.append(frames.like(tables[0], frames.as_table(background, "background"), model))
+    kind, *others = _kinds(model, given, tables[0])
     try:
-        predict, outputs = _outputs(model, raw, [X, background], first)
-        result = _exact(model, raw, first(X), first(background), outputs, cores)
+        predict, outputs = _outputs(model, raw, tables, kind)
     except Refused:
         if not others:
             raise
-        predict, outputs = _outputs(model, raw, [X, background], others[0])
-        result = _exact(model, raw, X, background, outputs, cores) if others[0] is _same else None
-    if result is None:
-        codes, decode = frames.as_codes(X, background)
-        mixed = lambda rows: predict(decode(rows))  # noqa: E731
+        kind = others[0]
+        predict, outputs = _outputs(model, raw, tables, kind)
+
+    try:
+        behind = None if background is None else kind(tables[1])
+        restated = restate(model, kind(tables[0]), behind, raw)
+        result = restated.values(cores, pairs)
+        restated.check(result, outputs)
+    except NotApplicable as reason:
+        if pairs or background is None:
+            raise _only_exact(model, raw, pairs, reason) from None
+        codes, decode = frames.as_codes(*tables)
+        rows, behind = np.split(codes, [len(table)])
         known = np.concatenate(outputs[::-1])
-        result = sample_shapley(mixed, codes[: len(X)], codes[len(X) :], None, seed, known)
-    if order == sorted(order):
-        return table, result
-    back = np.argsort(order)
-    errors = None if result.std_error is None else result.std_error[:, back]
-    return table, replace(result, values=result.values[:, back], std_error=errors)
+        result = sample_shapley(lambda mix: predict(decode(mix)), rows, behind, None, seed, known)
+    return table, result if order == sorted(order) else _reordered(result, np.argsort(order))
+
+
+def _reordered(result: Attribution, order: np.ndarray) -> Attribution:
+    values = result.values[:, order]
+    errors = None if result.std_error is None else result.std_error[:, order]
+    return replace(
+        result, values=values[:, :, order] if values.ndim == 3 else values, std_error=errors
+    )
+
+
+def _only_exact(model: Any, raw: bool, pairs: bool, reason: NotApplicable) -> InputError:
+    what, way = (
+        ("Interactions", "Leave them out and give") if pairs else ("Path-dependent values", "Give")
+    )
+    advice = f"{way} a background, to get interventional values."
+    if isinstance(reason, OtherScale):
+        advice += (
+            f' With output="{"probability" if raw else "raw"}" this model is a sum, and has them.'
+        )
+    return InputError(
+        f"{what} cannot be computed for this {type(model).__name__}: {reason}. {advice}"
+    )
 
 
 class Refused(InputError):
@@ -119,14 +144,3 @@ def _outputs(
                 "Leave those rows out."
             )
     return lambda rows: output(convert(rows)), outputs
-
-
-def _exact(
-    model: Any, raw: bool, X: Any, background: Any, outputs: list[np.ndarray], cores: int
-) -> Attribution | None:
-    with suppress(NotApplicable):
-        restated = restate(model, X, background, raw)
-        result = restated.values(cores)
-        restated.check(result, outputs)
-        return result
-    return None

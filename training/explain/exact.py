@@ -12,6 +12,7 @@ from rashomon_lab.training.explain.convert import converter, from_sklearn, is_cl
 from rashomon_lab.training.explain.convert.steps import transform, variables_after, with_names
 from rashomon_lab.training.explain.kernel.interventional import explain_trees
 from rashomon_lab.training.explain.kernel.nodes import predict_trees
+from rashomon_lab.training.explain.kernel.path_dependent import explain_paths
 from rashomon_lab.training.explain.linear import Linear
 from rashomon_lab.training.explain.trees import Trees
 
@@ -25,36 +26,44 @@ class Restated:
 
     terms: Trees | Linear
     X: np.ndarray
-    background: np.ndarray
+    background: np.ndarray | None
+    """None for path-dependent values."""
     variables: np.ndarray
     """For each column here, the column of the original tables that it was made from."""
     width: int
     """Of the original tables."""
 
-    def values(self, cores: int) -> Attribution:
-        if isinstance(self.terms, Trees):
+    def values(self, cores: int, pairs: bool = False) -> Attribution:
+        terms, X, background = self.terms, self.X, self.background
+        if isinstance(terms, Trees):
             grouping = (self.variables, self.width)
-            return explain_trees(self.terms, self.X, self.background, cores, grouping)
-        line = self.terms
-        each = explain_linear(line.coefficients, line.offset, self.X, self.background)
+            if background is None:
+                return explain_paths(terms, X, cores, grouping, pairs)
+            return explain_trees(terms, X, background, cores, grouping, pairs)
+        if background is None:
+            raise NotApplicable("a linear model has no paths")
+        each = explain_linear(terms.coefficients, terms.offset, X, background)
         values = each.values @ sparse.eye_array(self.width, format="csr")[self.variables]
-        return Attribution(values, each.base_value, True, float32_terms=line.float32_terms)
+        if pairs:
+            values = values[:, :, None] * np.eye(self.width)
+        return Attribution(values, each.base_value, True, float32_terms=terms.float32_terms)
 
     def check(self, result: Attribution, outputs: Sequence[np.ndarray]) -> None:
-        """Raise NotApplicable unless this is the model whose `outputs` on the two tables are given.
+        """Raise NotApplicable unless this is the model whose `outputs` on the tables are given.
 
         Values add up whichever way the background is read, so its rows are compared too.
         """
         totals = result.base_value + result.values.reshape(len(self.X), -1).sum(axis=1)
+        others = [] if self.background is None else [self.background]
         if isinstance(self.terms, Trees):
-            behind = predict_trees(self.terms, self.background)
+            behind = [predict_trees(self.terms, rows) for rows in others]
             size = np.abs(self.terms.value[self.terms.left < 0]).max()
         else:
-            behind = self.background @ self.terms.coefficients + self.terms.offset
+            behind = [rows @ self.terms.coefficients + self.terms.offset for rows in others]
             weights = np.abs(self.terms.coefficients)
-            size = max((np.abs(rows) @ weights).max() for rows in (self.X, self.background))
+            size = max((np.abs(rows) @ weights).max() for rows in (self.X, *others))
         expected = np.concatenate(outputs)
-        misses = np.abs(np.concatenate([totals, behind]) - expected)
+        misses = np.abs(np.concatenate([totals, *behind]) - expected)
         # Roundings add up like a random walk, in steps no larger than the partial sums allow.
         float32_rounding = 2 * float(np.finfo(np.float32).eps) * np.sqrt(result.float32_terms)
         sizes = size + abs(self.terms.offset) + np.abs(expected)
@@ -77,17 +86,30 @@ def restate(model: Any, X: Any, background: Any, raw: bool | None = None) -> Res
     variables = variables_after(steps, np.arange(width))
     convert = from_sklearn.to_linear if from_sklearn.is_linear(last) else library.to_trees
     terms = convert(last, raw)
-    X, background = (
-        library.read(last, transform(steps, with_names(table, steps))) for table in (X, background)
-    )
+
+    def read(table: Any) -> np.ndarray:
+        return library.read(last, transform(steps, with_names(table, steps)))
+
+    X, background = read(X), None if background is None else read(background)
     if X.shape[1] != len(variables):
         raise NotApplicable("the pipeline's columns cannot be traced to those of the table")
     return Restated(terms, X, background, variables, width)
 
 
 def explain_exactly(model: Any, X: Any, background: Any, cores: int) -> Attribution:
-    """Of a regressor's prediction, or a classifier's log-odds. Raises NotApplicable."""
+    """Of a regressor's prediction, or a classifier's log-odds. Raises NotApplicable.
+
+    With no background the values are path-dependent.
+    """
     return restate(model, widened(X), widened(background)).values(cores)
+
+
+def explain_pairs(model: Any, X: Any, background: Any, cores: int) -> np.ndarray:
+    """Interactions of what `explain_exactly` takes: rows by features by features.
+
+    Each pair's index is halved over its two cells, and a feature's line sums to its SHAP value.
+    """
+    return restate(model, widened(X), widened(background)).values(cores, pairs=True).values
 
 
 def widened(table: Any) -> Any:

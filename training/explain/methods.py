@@ -1,7 +1,7 @@
 """Each method of explaining, for models that follow scikit-learn's interface."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from rashomon_lab.training.explain.attribution import (
     Predict,
 )
 from rashomon_lab.training.explain.convert import to_trees
-from rashomon_lab.training.explain.exact import restate, widened
+from rashomon_lab.training.explain.exact import explain_exactly, restate, widened
 from rashomon_lab.training.explain.sampling import sample_shapley
 
 SAMPLED_ROWS = 200
@@ -56,26 +56,33 @@ def explainers_for(
 
     return {
         "interventional": interventional,
-        "path_dependent": lambda X, _: along_paths(model, X, effort.rows(), saabas=False),
+        "path_dependent": lambda X, _: along_paths(
+            model, X, None, saabas=False, cores=effort.cores
+        ),
         "saabas": lambda X, _: along_paths(model, X, None, saabas=True),
         "permutation": partial(by_permutation, predict, effort),
     }
 
 
-def along_paths(model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool) -> Attribution:
-    """shap's TreeExplainer, which weighs each branch by its training rows."""
+def along_paths(
+    model: Any, X: np.ndarray, max_rows: int | None, *, saabas: bool, cores: int = 1
+) -> Attribution:
+    """Values that weigh each branch by its training rows: exact, or shap's approximate mode."""
+    rows = spread_sample(len(X), max_rows)
+    if not saabas:
+        return replace(explain_exactly(model, X[rows], None, cores), rows=rows)
     import shap
 
     # This turns away trees on a log scale too, whose values would be in other units.
-    trees, rows = to_trees(model), spread_sample(len(X), max_rows)
-    if saabas and type(model).__module__.startswith(("lightgbm", "catboost")):
+    trees = to_trees(model)
+    if type(model).__module__.startswith(("lightgbm", "catboost")):
         raise NotApplicable("shap has no approximate mode for LightGBM or CatBoost")
     explainer = shap.TreeExplainer(model, feature_perturbation="tree_path_dependent")
-    values = explainer.shap_values(X[rows], approximate=saabas, check_additivity=False)
+    values = explainer.shap_values(X[rows], approximate=True, check_additivity=False)
     return Attribution(
         np.asarray(values, np.float64),
         np.asarray(explainer.expected_value).item(),
-        is_exact=not saabas,
+        is_exact=False,
         rows=rows,
         float32_terms=trees.float32_terms,
     )

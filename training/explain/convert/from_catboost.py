@@ -8,7 +8,7 @@ import catboost
 import numpy as np
 from pydantic_core import from_json
 
-from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.attribution import NotApplicable, OtherScale
 from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import Trees, from_local, threshold_for
 
@@ -21,7 +21,7 @@ Nodes = tuple[list[int], np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndar
 
 def to_trees(model: Any, raw: bool) -> Trees:
     if not raw and (is_classifier(model) or _has_link(model)):
-        raise NotApplicable(f"trees with loss {_loss(model)} do not add up to the prediction")
+        raise OtherScale(f"trees with loss {_loss(model)} do not add up to the prediction")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.json")
         model.save_model(str(path), format="json")

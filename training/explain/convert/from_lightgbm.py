@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.attribution import NotApplicable, OtherScale
 from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import Trees, category_edges, union
 
@@ -27,7 +27,7 @@ def to_trees(model: Any, raw: bool) -> Trees:
     if "\nnum_tree_per_iteration=1\n" not in header:
         raise NotApplicable("the model has several outputs")
     if not raw and (objective not in SUMS_TO_PREDICTION or hasattr(model, "predict_proba")):
-        raise NotApplicable(f"trees with objective {objective} do not add up to the prediction")
+        raise OtherScale(f"trees with objective {objective} do not add up to the prediction")
     if "\nis_linear=1" in text:
         raise NotApplicable("the trees have linear models in their leaves")
 

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.tree import BaseDecisionTree
 
-from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.attribution import NotApplicable, OtherScale
 from rashomon_lab.training.explain.convert.numbers import as_numbers, log_odds
 from rashomon_lab.training.explain.linear import Linear
 from rashomon_lab.training.explain.trees import Trees, complement, from_local, threshold_for, union
@@ -26,21 +26,19 @@ HISTOGRAM = (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoosti
 def to_trees(model: Any, raw: bool) -> Trees:
     if len(getattr(model, "classes_", "01")) != 2:
         raise NotApplicable("the model does not have two classes")
-    if not raw and _has_link(model):
-        raise NotApplicable(f"{type(model).__name__} has a link between its sum and its prediction")
     in_log_odds = raw and is_classifier(model)
     if isinstance(model, BaseDecisionTree):
         tree = _sum_of([model])
         return replace(tree, value=log_odds(tree.value)) if in_log_odds else tree
     if isinstance(model, FORESTS):
         if in_log_odds:
-            raise NotApplicable("a forest averages probabilities, which is not a sum in log-odds")
+            raise OtherScale("a forest averages probabilities, which is not a sum in log-odds")
         return _sum_of(model.estimators_).scaled(1 / len(model.estimators_))
-    if isinstance(model, BOOSTING):
-        return _boosting(model).scaled(_slope(model))
-    if isinstance(model, HISTOGRAM):
-        return _histogram_boosting(model)
-    raise NotApplicable(f"{type(model).__name__} is not a sum of trees")
+    if not isinstance(model, BOOSTING + HISTOGRAM):
+        raise NotApplicable(f"{type(model).__name__} is not a sum of trees")
+    _refuse_link(model, raw)
+    trees = _boosting(model) if isinstance(model, BOOSTING) else _histogram_boosting(model)
+    return trees.scaled(_slope(model))
 
 
 def is_linear(model: Any) -> bool:
@@ -50,8 +48,9 @@ def is_linear(model: Any) -> bool:
 
 
 def to_linear(model: Any, raw: bool) -> Linear:
-    if (not raw and _has_link(model)) or getattr(model, "loss", None) == "modified_huber":
-        raise NotApplicable(f"{type(model).__name__} has a link between its sum and its prediction")
+    _refuse_link(model, raw)
+    if getattr(model, "loss", None) == "modified_huber":
+        raise NotApplicable("under the modified Huber loss the margin is not the log-odds")
     if model.coef_.size != model.n_features_in_ or np.size(model.intercept_) != 1:
         raise NotApplicable("the model has several outputs")
     coefficients = as_numbers(model.coef_).ravel()
@@ -81,11 +80,11 @@ def is_classifier(model: Any) -> bool:
     return isinstance(model, ClassifierMixin)
 
 
-def _has_link(model: Any) -> bool:
-    if is_classifier(model):
-        return not isinstance(model, (BaseDecisionTree, *FORESTS))
-    loss = getattr(model, "_base_loss", getattr(model, "_loss", None))
-    return hasattr(loss, "link") and type(getattr(loss, "link", None)).__name__ != "IdentityLink"
+def _refuse_link(model: Any, raw: bool) -> None:
+    link = getattr(getattr(model, "_base_loss", getattr(model, "_loss", None)), "link", None)
+    has_link = link is not None and type(link).__name__ != "IdentityLink"
+    if not raw and (has_link or is_classifier(model)):
+        raise OtherScale("it has a link between its sum and its prediction")
 
 
 def _slope(model: Any) -> float:

@@ -10,7 +10,7 @@ import pandas as pd
 import xgboost
 from scipy.special import logit
 
-from rashomon_lab.training.explain.attribution import NotApplicable
+from rashomon_lab.training.explain.attribution import NotApplicable, OtherScale
 from rashomon_lab.training.explain.convert.numbers import as_numbers
 from rashomon_lab.training.explain.trees import (
     Trees,
@@ -48,7 +48,7 @@ def to_trees(model: Any, raw: bool) -> Trees:
     if int(shape["num_target"]) != 1 or int(shape["num_class"]) > 1:
         raise NotApplicable("the model has several outputs")
     if not raw and objective not in SUMS_TO_PREDICTION:
-        raise NotApplicable(f"trees with objective {objective} do not add up to the prediction")
+        raise OtherScale(f"trees with objective {objective} do not add up to the prediction")
     if learner["gradient_booster"]["name"] == "gblinear":
         raise NotApplicable("the booster is gblinear, which has no trees")
 

@@ -46,6 +46,21 @@ def nodes_of(trees: Trees, grouping: Grouping | None = None) -> Nodes:
     )
 
 
+def player_count(trees: Trees, grouping: Grouping | None, *tables: np.ndarray) -> int:
+    """Compiled code tests no index, so tables that are too narrow are refused here."""
+    width, *others = (table.shape[1] for table in tables)
+    if set(others) - {width} or trees.feature[trees.left >= 0].max(initial=0) >= width:
+        raise ValueError("The rows, the background and the model must have the same columns.")
+    return grouping[1] if grouping else width
+
+
+def without_stumps(trees: Trees) -> tuple[np.ndarray, float]:
+    """The roots of the trees that split, and what the model adds to them."""
+    is_stump = trees.left[trees.roots] < 0
+    constant = trees.offset + trees.value[trees.roots[is_stump]].sum()
+    return trees.roots[~is_stump].astype(np.int64), float(constant)
+
+
 def predict_trees(trees: Trees, X: np.ndarray) -> np.ndarray:
     """X must have every column that the trees split."""
     sums = np.full(len(X), trees.offset, np.float64)

@@ -6,6 +6,7 @@ it lowers to whatever the processor has.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
@@ -14,28 +15,42 @@ intrinsic: Any = extending.intrinsic
 
 LANES = 8
 """Doubles in a vector: one cache line."""
-_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _MASKS = ir.VectorType(ir.IntType(32), 64)
 
 
-class _Lanes(types.Type):
-    """A vector as a value, which can stay in a register."""
+class VectorType(types.Type):
+    """A vector of doubles as a value, which can stay in registers."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(f"doubles[{count}]")
+        self.count = count
+
+    @property
+    def vector(self) -> Any:
+        return ir.VectorType(ir.DoubleType(), self.count)
 
 
-_LANES = _Lanes("lanes")
+@extending.register_model(VectorType)
+class _VectorModel(extending.models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
-@extending.register_model(_Lanes)
-class _LanesModel(extending.models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _DOUBLES)
+_LANES = VectorType(LANES)
+_DOUBLES = _LANES.vector
 
 
-def _at(builder: Any, address: Any, index: Any, vector: Any) -> Any:
+def aligned_zeros(size: int) -> np.ndarray:
+    """Zeros that begin on a cache line, so that no vector lies across two."""
+    room = np.zeros(size + LANES)
+    return room[-room.ctypes.data // 8 % LANES :][:size]
+
+
+def vector_at(builder: Any, address: Any, index: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(address, [index]), vector.as_pointer())
 
 
-def _repeat(builder: Any, value: Any, vector: Any) -> Any:
+def repeat(builder: Any, value: Any, vector: Any) -> Any:
     first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
@@ -61,7 +76,7 @@ def plus_where(_: Any, lanes: Any, bits: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), LANES))
-        added = builder.fadd(args[0], _repeat(builder, args[2], _DOUBLES))
+        added = builder.fadd(args[0], repeat(builder, args[2], _DOUBLES))
         return builder.select(chosen, added, args[0])
 
     return _LANES(_LANES, types.uint8, types.float64), emit
@@ -72,10 +87,20 @@ def add_lanes(_: Any, target: Any, i: Any, lanes: Any) -> Any:
     """target[i : i + 8] += lanes"""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        place = _at(builder, args[0], args[1], _DOUBLES)
-        builder.store(builder.fadd(builder.load(place, align=8), args[2]), place, align=8)
+        address = vector_at(builder, args[0], args[1], _DOUBLES)
+        builder.store(builder.fadd(builder.load(address, align=8), args[2]), address, align=8)
 
     return types.void(target, types.intp, _LANES), emit
+
+
+@intrinsic
+def clear_lanes(_: Any, target: Any, i: Any) -> Any:
+    """target[i : i + 8] = 0"""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(_DOUBLES(None), vector_at(builder, args[0], args[1], _DOUBLES), align=8)
+
+    return types.void(target, types.intp), emit
 
 
 @intrinsic
@@ -83,8 +108,8 @@ def disjoint(_: Any, masks: Any, i: Any, mask: Any) -> Any:
     """64 bits, of which bit k says that masks[i + k] has no bit in common with `mask`."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        many = builder.load(_at(builder, args[0], args[1], _MASKS), align=4)
-        common = builder.and_(many, _repeat(builder, args[2], _MASKS))
+        many = builder.load(vector_at(builder, args[0], args[1], _MASKS), align=4)
+        common = builder.and_(many, repeat(builder, args[2], _MASKS))
         return builder.bitcast(builder.icmp_unsigned("==", common, _MASKS(None)), ir.IntType(64))
 
     return types.int64(masks, types.intp, types.uint32), emit
@@ -97,7 +122,7 @@ def count_bits(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set. One must be."""
+    """The position of the lowest bit that is set. One must be."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(1))
