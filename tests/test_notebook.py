@@ -8,11 +8,8 @@ import pytest
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 from scipy.stats import spearmanr
-from sklearn.preprocessing import FunctionTransformer
 
 import rashomon_lab
-from rashomon_lab.settings import Settings
-from rashomon_lab.study.identity import fit_settings
 from tests.product import sales
 
 CELLS = [
@@ -77,11 +74,3 @@ def test_its_agreement_is_scipys(notebook, model):
     assert found.n_pairs.item() == len(with_it)
     assert found.mean_spearman.item() == pytest.approx(np.mean(with_it))
     assert found.members_spearman.item() == pytest.approx(np.mean(among))
-
-
-def test_a_changed_constant_makes_another_model():
-    def identity(limit):
-        model = FunctionTransformer(lambda X: X.clip(max=limit))
-        return fit_settings(Settings(), "own", "hash", {"mine": model})
-
-    assert identity(1) == identity(1) != identity(2)

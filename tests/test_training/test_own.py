@@ -153,8 +153,21 @@ class Forwards(RegressorMixin, BaseEstimator):
 
 
 class StopsByItself(Forwards):
+    def fit(self, features, labels):
+        return super().fit(features, labels, **XGBOOST_HELD)
+
+
+class Clipped:
+    """Has none of scikit-learn's interface but fit and predict."""
+
+    def __init__(self, model):
+        self.model = model
+
     def fit(self, X, y):
-        return super().fit(X, y, **XGBOOST_HELD)
+        self.model.fit(X.to_numpy(), y)
+
+    def predict(self, X):
+        return self.model.predict(np.asarray(X)).clip(0)
 
 
 # All are trained on the rows of `task`, most with far more rounds allowed than they keep.
@@ -187,6 +200,7 @@ TRAINED = {
     ),
     "voting": voting,
     "wrapper": lambda: Forwards(lgbm(n_estimators=500)).fit(*TRAIN, **stop_early()),
+    "wrapped after its fit": lambda: Clipped(lgbm(n_estimators=500).fit(*TRAIN, **stop_early())),
     "wrapper that stops": lambda: StopsByItself(xgb(early_stopping_rounds=3)).fit(*TRAIN),
 }
 

@@ -5,6 +5,7 @@ import json
 import operator
 import re
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from sklearn.base import clone
@@ -53,15 +54,14 @@ def recipe(model: Any, in_wrapper: bool = False) -> Any:
         return model
     if not hasattr(model, "fit"):
         return _from_booster(model, library)
-    if _has_own_fit(model):
-        if set(inspect.signature(model.fit).parameters) <= {"X", "x", "y", "sample_weight"}:
-            # Nothing else can have gone into its fit, so its code is the whole recipe.
-            for part in (model, *_attributes(model)):
-                _refuse_loaded_xgboost(part)
-            return model
-        in_wrapper = True
+    in_wrapper = in_wrapper or _has_own_fit(model)
+    if not library:
+        return _wrapper(model, in_wrapper)
+    if _is_self_contained(model):
+        _refuse_loaded_xgboost(model)
+        return model
     boosters = {"lightgbm": _lightgbm, "xgboost": _xgboost, "catboost": _catboost}
-    return boosters.get(library, _wrapper)(model, in_wrapper)
+    return boosters[library](model, in_wrapper)
 
 
 def _library(model: Any) -> str:
@@ -73,6 +73,15 @@ def _library(model: Any) -> str:
 def _has_own_fit(model: Any) -> bool:
     owner = next((cls for cls in type(model).__mro__ if "fit" in vars(cls)), type(model))
     return owner.__module__.partition(".")[0] not in ("sklearn", "lightgbm", "xgboost", "catboost")
+
+
+def _is_self_contained(model: Any) -> bool:
+    """Whether the user's own `fit` takes only rows and labels, so that its code is the recipe."""
+    if not _has_own_fit(model):
+        return False
+    taken = inspect.signature(model.fit).parameters.values()
+    is_open = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in taken)
+    return not is_open and len({each.name for each in taken} - {"sample_weight"}) <= 2
 
 
 def _from_booster(booster: Any, library: str) -> Any:
@@ -191,27 +200,27 @@ def _catboost(model: Any, in_wrapper: bool) -> Any:
 
 def _wrapper(model: Any, in_wrapper: bool) -> Any:
     """A pipeline, an ensemble or any other estimator, with the recipe of each of its parts."""
-    parameters = model.get_params(deep=False) if hasattr(model, "get_params") else {}
-    fitted_by_name = getattr(model, "named_estimators_", {})
+    has_parameters, attributes = hasattr(model, "get_params"), getattr(model, "__dict__", {})
+    parameters = model.get_params(deep=False) if has_parameters else attributes
+    # Most wrappers fit a copy, and only the copy knows where it stopped.
+    copies = {} if _is_self_contained(model) else attributes
     handled: set[int] = set()
 
-    def convert(part: Any, fitted: Any = None) -> Any:
+    def convert(part: Any, fitted: Any) -> Any:
         if type(part) in (list, tuple):
             name = part[0] if part and isinstance(part[0], str) else None
-            items = [convert(each, fitted_by_name.get(name)) for each in part]
+            fitted = copies.get("named_estimators_", {}).get(name)
+            items = [convert(each, fitted) for each in part]
             return part if all(map(operator.is_, items, part)) else type(part)(items)
         if not _is_estimator(part):
             return part
-        # Most wrappers fit a copy, and only the copy knows where it stopped.
         source = fitted if type(fitted) is type(part) else part
         handled.update((id(part), id(source)))
         found = recipe(source, in_wrapper)
         return part if found is source else found
 
-    converted = {
-        name: convert(part, getattr(model, f"{name}_", None)) for name, part in parameters.items()
-    }
-    for part in _attributes(model):
+    converted = {name: convert(part, copies.get(f"{name}_")) for name, part in parameters.items()}
+    for part in _estimators(copies):
         if id(part) not in handled and recipe(part, in_wrapper=True) is not part:
             raise CannotRefit(
                 f"the {type(part).__name__} inside it was fitted with arguments, such as "
@@ -219,12 +228,17 @@ def _wrapper(model: Any, in_wrapper: bool) -> Any:
                 "such as a search's best_estimator_"
             )
     changes = {name: part for name, part in converted.items() if part is not parameters[name]}
-    return clone(model).set_params(**changes) if changes else model
+    if not changes:
+        return model
+    if has_parameters:
+        return clone(model).set_params(**changes)
+    changed = copy(model)
+    vars(changed).update(changes)
+    return changed
 
 
-def _attributes(model: Any) -> Iterator[Any]:
-    """The estimators that it holds, alone or in a list."""
-    for value in getattr(model, "__dict__", {}).values():
+def _estimators(attributes: dict[str, Any]) -> Iterator[Any]:
+    for value in attributes.values():
         yield from filter(_is_estimator, value if isinstance(value, list) else [value])
 
 
