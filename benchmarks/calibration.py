@@ -15,7 +15,7 @@ from rashomon_lab import terminal
 from rashomon_lab.output import Output
 from rashomon_lab.settings import Settings, parse
 from rashomon_lab.study import stages
-from rashomon_lab.study.store import stored_fits
+from rashomon_lab.study.inventory import loaded_fits
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.query import query
 
@@ -34,7 +34,7 @@ COLUMNS = (
 
 
 def train(out: Output, draws: dict[str, Draw]) -> None:
-    done = {fit.study for fit in stored_fits(out)}
+    done = {fit.study for fit in loaded_fits(out)}
     terminal.progress.quiet = True
     for name, planted in draws.items():
         if name not in done:

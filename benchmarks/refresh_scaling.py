@@ -16,20 +16,25 @@ FILL = """
 insert into raw.models by name
 select id as model_id, 'study ' || id // ({fits} * {models}) as study, 'quick' as engine,
     id // {models} % 3 as seed, id // {models} // 3 % 3 as window_id, 'm' || id % {models} as model,
-    'family ' || id % 4 as family, 1 + 0.01 * (id % {models}) as val_mae
+    'family ' || id % 4 as family
 from range({explanations}) as ids (id);
+
+insert into raw.reported_scores
+select model_id, 'val', 'mae', 1 + 0.01 * (model_id % {models}) from raw.models;
 
 insert into raw.studies by name
 select distinct study, 'trained' as source, 'mae' as metric, [0.02, 0.05, 0.1, 0.2, 0.3] as eps
 from raw.models;
 
-insert into raw.features
+insert into raw.features (study, feature_id, feature, feature_group, kind)
 select study, id, 'x' || id,
     case when id < 8 then 'lags' when id < 12 then 'calendar' else 'x' || id end, 'covariate'
 from raw.studies, range({features}) as ids (id);
 
-insert into raw.test_rows
-select study, window_id, id, null, null, id, 0, 0, 0, 0
+insert into raw.fits by name select distinct study, engine, seed, window_id from raw.models;
+
+insert into raw.rows by name
+select study, window_id, 'test' as period, id as row_id, id as step, 0 as actual
 from (select distinct study, window_id from raw.models), range({rows}) as ids (id);
 
 insert into raw.explanations by name

@@ -3,6 +3,7 @@ profile: rashomon
 
 model-paths: [staging, intermediate, marts]
 macro-paths: [macros]
+seed-paths: [seeds]
 test-paths: [tests]
 
 flags:
@@ -12,7 +13,7 @@ on-run-start: "{{ mark_marts_building() }}"
 on-run-end: "{{ mark_marts_fresh(results) }}"
 
 # Every var is a threshold, and marts.thresholds lists those in force. Describe each in
-# marts/thresholds.sql.
+# marts/setup/thresholds.sql.
 vars:
   headline_eps: 0.05
   additivity_tolerance: 0.0001
@@ -22,6 +23,7 @@ vars:
   strong_correlation: 0.8
   correlation_rows: 1000
   dependence_bins: 20
+  dependence_values: 100
   twin_rows: 500
   twins_kept: 5
   min_support: 0.8
@@ -42,3 +44,7 @@ models:
     +persist_docs:
       relation: true
       columns: true
+
+seeds:
+  rashomon:
+    +schema: staging

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from rashomon_lab.ingest.read.files import Frame
     from rashomon_lab.reports.charts import Charts
-    from rashomon_lab.warehouse.claims import Claim
+    from rashomon_lab.reports.checks import Claim
 
 DEFAULT_OUT = Path("rashomon-out")
 
@@ -32,9 +32,16 @@ class Lab:
 
     def show(self, **view: Any) -> None:
         """Print the verdicts, as the command line does. Takes the keywords of `verdict`."""
-        from rashomon_lab.summary import show_verdicts
+        from rashomon_lab import terminal
+        from rashomon_lab.reports.summary import Line, summary
 
-        show_verdicts(self.out, self.verdict(**view))
+        for part in summary(self.out.warehouse, **{"study": self.study} | view):
+            if isinstance(part, Line):
+                terminal.say(part.text, part.style)
+            else:
+                terminal.say("")
+                terminal.show_table(part.columns, part.rows)
+        terminal.say(f"\nReport: {self.out.report}")
 
     _ipython_display_ = show
 
@@ -46,13 +53,13 @@ class Lab:
 
     def verdict(self, **view: Any) -> pd.DataFrame:
         """A row for each study and engine. Narrow it by `study`, `engine`, `method` or `eps`."""
-        from rashomon_lab.warehouse.views import verdicts
+        from rashomon_lab.warehouse.sets import verdicts
 
         return verdicts(self.out.warehouse, **{"study": self.study} | view)
 
     def check(self, top: str | Sequence[str], ordered: bool = False, **view: Any) -> Claim:
         """Do these features lead? Takes the keywords of `verdict`, and `groups`."""
-        from rashomon_lab.warehouse.claims import check_claim
+        from rashomon_lab.reports.checks import check_claim
 
         names = [top] if isinstance(top, str) else top
         return check_claim(self.out.warehouse, names, ordered, **{"study": self.study} | view)
@@ -116,7 +123,10 @@ def import_shap(
 
 
 def open(out: Pathish = DEFAULT_OUT, study: str | None = None) -> Lab:
-    """Open an output folder, or a warehouse file."""
+    """Open an output folder, or a warehouse file. One that an earlier version left is updated."""
+    from rashomon_lab.study.store import bring_up_to_date
+
     output = Output.at(out)
     output.require_warehouse()
+    bring_up_to_date(output)
     return Lab(output, study)

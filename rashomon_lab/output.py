@@ -1,6 +1,7 @@
 """The folder that `--out` names."""
 
 import logging
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +10,20 @@ from os import PathLike
 from pathlib import Path
 
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.warehouse.errors import WarehouseError
+from rashomon_lab.warehouse.errors import LockedError
 
 log = logging.getLogger("rashomon_lab")
+
+PAGE_START = re.compile(rb"<!doctype html>.*Rashomon Lab</title>", re.S)
+LOG_START = re.compile(rb"\Z|[\d:, -]{24}(.*: \d+ of \d+ fits to do|Wrote .*report.html|Stopped)")
+
+
+def _is_free(path: Path, ours: re.Pattern[bytes]) -> bool:
+    """Whether there is no such file, or one that begins as ours do."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        return bool(ours.match(file.read(4096)))
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,13 @@ class Output:
 
     @property
     def log(self) -> Path:
-        return self._part("run.log")
+        """A run.log of the user's own is left alone."""
+        usual = self._part("run.log")
+        return usual if _is_free(usual, LOG_START) else self._part(".rashomon") / "run.log"
+
+    @property
+    def may_write_report(self) -> bool:
+        return _is_free(self.report, PAGE_START)
 
     @property
     def dbt(self) -> Path:
@@ -68,12 +86,17 @@ class Output:
             )
 
     @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self, needs_report: bool = True) -> Iterator[None]:
         """Be the only writer. The system frees the lock however the process ends."""
         import filelock  # Slow to import, and commands that only read never get here.
 
-        if self.report.exists() and not (self.warehouse.exists() or self.scratch.exists()):
-            raise InputError(f"{self.report} is not ours to overwrite. Choose another --out.")
+        from rashomon_lab.warehouse.database import refuse_a_strangers
+
+        refuse_a_strangers(self.warehouse)
+        if needs_report and not self.may_write_report:
+            raise InputError(
+                f"{self.report} is not ours to overwrite. Move it, or choose another --out."
+            )
         try:
             self.scratch.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError, PermissionError) as error:
@@ -81,7 +104,7 @@ class Output:
         try:
             lock = filelock.FileLock(self.scratch.with_name("lock"), timeout=0).acquire()
         except filelock.Timeout:
-            raise WarehouseError(
+            raise LockedError(
                 f"Another rashomon command is writing to {self.folder}. "
                 "Wait for it, or choose another --out."
             ) from None

@@ -4,10 +4,11 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_origin
+from typing import Annotated, Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from rashomon_lab.dbt_project.definitions import metrics
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.options import split_commas
@@ -24,14 +25,22 @@ class Membership(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    metric: Literal["mae", "rmse", "ic"] | None = Field(
-        None, description="The validation score that decides membership (default mae)."
+    metric: str | None = Field(
+        None,
+        description=f"The validation score that decides membership: {', '.join(metrics())}.",
     )
     eps: tuple[Annotated[float, Field(ge=0, allow_inf_nan=False)], ...] = Field(
         (), description="Tolerances, such as 0.01,0.05 (default 0.02,0.05,0.1,0.2,0.3)."
     )
 
     _split_numbers = field_validator("eps", mode="before")(split_commas)
+
+    @field_validator("metric")
+    @classmethod
+    def _known_metric(cls, name: str | None) -> str | None:
+        if name not in (None, *metrics()):
+            raise ValueError(f'no metric is called "{name}"; choose from {", ".join(metrics())}')
+        return name
 
 
 class Settings(Membership, TrainingOptions, DesignOptions):
@@ -41,7 +50,7 @@ class Settings(Membership, TrainingOptions, DesignOptions):
     engine: tuple[str, ...] = Field(
         (), description=f"A model search: {', '.join(SEARCHES)} (default quick)."
     )
-    seeds: int = Field(3, gt=0, description="How many seeds to search with.")
+    seeds: int = Field(3, gt=0, le=1000, description="How many seeds to search with.")
     jobs: int = Field(1, gt=0, description="Fits to run at once, in local processes.")
     scheduler: str | None = Field(None, description="Send the fits to Dask at tcp://HOST:PORT.")
     replace: bool = Field(False, description="Replace a study of this name once this one is whole.")

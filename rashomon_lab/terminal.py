@@ -34,8 +34,8 @@ def note(text: str) -> None:
 def show_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     cells = list(rows)
-    for place, name in enumerate(columns):
-        is_number = all(isinstance(row[place], int | float | None) for row in cells)
+    for index, name in enumerate(columns):
+        is_number = all(isinstance(row[index], int | float | None) for row in cells)
         table.add_column(Text(plain(name)), justify="right" if is_number else "left")
     for row in cells:
         table.add_row(*(Text(plain(_cell(value))) for value in row))

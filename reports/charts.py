@@ -10,13 +10,15 @@ import altair as alt
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from rashomon_lab.reports.panel import KEYS, Panel, fetch
+from rashomon_lab.reports.exhibit import KEYS, Exhibit, fetch
 from rashomon_lab.reports.sections import SECTIONS
 from rashomon_lab.reports.style import CONFIG, row_height
 from rashomon_lab.warehouse.query import connect
-from rashomon_lab.warehouse.views import only, verdicts
+from rashomon_lab.warehouse.sets import only, verdicts
 
-PANELS = {panel.name: panel for section in SECTIONS for panel in section.panels if panel.draw}
+EXHIBITS = {
+    exhibit.name: exhibit for section in SECTIONS for exhibit in section.exhibits if exhibit.draw
+}
 WIDTH = 560
 
 
@@ -34,8 +36,8 @@ class Charts(Mapping[str, Figure]):
     figures: dict[str, Figure]
 
     def __getitem__(self, name: str) -> Figure:
-        if name in PANELS and name not in self.figures:
-            raise KeyError(f"{name}: {PANELS[name].empty}")
+        if name in EXHIBITS and name not in self.figures:
+            raise KeyError(f"{name}: {EXHIBITS[name].empty}")
         return self.figures[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -49,7 +51,7 @@ class Charts(Mapping[str, Figure]):
 
     def _repr_html_(self) -> str:
         return "".join(
-            f"{figure._repr_mimebundle_()['image/svg+xml']}<p>{escape(PANELS[name].reading)}</p>"
+            f"{figure._repr_mimebundle_()['image/svg+xml']}<p>{escape(EXHIBITS[name].reading)}</p>"
             for name, figure in self.items()
         )
 
@@ -72,26 +74,26 @@ def charts(path: Path, **narrowing: Any) -> Charts:
     figures = {}
     with connect(path) as warehouse, debug_mode(False):
         step = row_height(warehouse)
-        for name, panel in PANELS.items():
-            if rows := fetch(warehouse, panel, view).records(view):
+        for name, exhibit in EXHIBITS.items():
+            if rows := fetch(warehouse, exhibit, view).records(view):
                 figures[name] = Figure(
-                    vconcat=[_chart(panel, step)],
+                    vconcat=[_chart(exhibit, step)],
                     datasets={"rows": rows},
-                    title=alt.Title(panel.title, subtitle=[subtitle, *panel.legend]),
+                    title=alt.Title(exhibit.title, subtitle=[subtitle, *exhibit.legend]),
                     config=CONFIG,
                 )
     return Charts(figures)
 
 
-def specification(panel: Panel, step: int) -> dict[str, Any]:
+def specification(exhibit: Exhibit, step: int) -> dict[str, Any]:
     """Vega-Lite that lacks only the data set `rows`. Checking it is slow, and left to the tests."""
     with debug_mode(False):
-        return _chart(panel, step).to_dict(validate=False) | {"config": CONFIG}
+        return _chart(exhibit, step).to_dict(validate=False) | {"config": CONFIG}
 
 
-def _chart(panel: Panel, step: int) -> Any:
-    assert panel.draw
-    chart = panel.draw(step)
+def _chart(exhibit: Exhibit, step: int) -> Any:
+    assert exhibit.draw
+    chart = exhibit.draw(step)
     if not isinstance(chart, alt.FacetChart):
         chart.data, chart.width = alt.NamedData("rows"), WIDTH
     return chart

@@ -1,6 +1,6 @@
 """The report: one HTML file that needs no network."""
 
-import os
+import tempfile
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -13,7 +13,7 @@ import vl_convert
 from markupsafe import Markup
 
 from rashomon_lab.reports.charts import specification
-from rashomon_lab.reports.panel import Panel, fetch
+from rashomon_lab.reports.exhibit import Exhibit, fetch
 from rashomon_lab.reports.sections import SECTIONS
 from rashomon_lab.reports.style import row_height
 from rashomon_lab.warehouse.query import connect
@@ -39,7 +39,7 @@ def write_report(path: Path, report: Path) -> None:
         step = row_height(warehouse)
         content = {
             "views": warehouse.sql(VIEWS).to_arrow_table().to_pylist(),
-            "panels": [_embedded(warehouse, p, step) for each in SECTIONS for p in each.panels],
+            "exhibits": [_embedded(warehouse, p, step) for each in SECTIONS for p in each.exhibits],
         }
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
@@ -64,19 +64,19 @@ def _vega() -> str:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(text, "utf-8")
-    draft.replace(path)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
+        Path(folder, path.name).write_text(text, "utf-8")
+        Path(folder, path.name).replace(path)
 
 
-def _embedded(warehouse: Any, panel: Panel, step: int) -> dict[str, Any]:
-    rows = fetch(warehouse, panel)
+def _embedded(warehouse: Any, exhibit: Exhibit, step: int) -> dict[str, Any]:
+    rows = fetch(warehouse, exhibit)
     return {
-        "name": panel.name,
-        "title": panel.title,
-        "empty": panel.empty,
-        "legend": panel.legend,
-        "spec": panel.draw and specification(panel, step),
+        "name": exhibit.name,
+        "title": exhibit.title,
+        "empty": exhibit.empty,
+        "legend": exhibit.legend,
+        "spec": exhibit.draw and specification(exhibit, step),
         "keys": rows.keys,
         "columns": rows.columns,
         "groups": list(rows.groups.items()),

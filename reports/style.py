@@ -64,7 +64,7 @@ def row_height(warehouse: DuckDBPyConnection) -> int:
     return 11 + 13 * lines
 
 
-def names(field: str, order: str = "place") -> alt.Y:
+def names(field: str, order: str = "position") -> alt.Y:
     """Names down the side, in the order of another column."""
     centred = alt.expr(f"-6.5 * (length({wrapped()}) - 1)")
     axis = alt.Axis(
@@ -87,11 +87,11 @@ def colours(field: str, title: str | None = None, order: str | None = None) -> a
 def by_family(query: str, column: str) -> str:
     """The query with each family's `colour`, which is then the same in every chart."""
     return f"""
-    select shown.*, {PALETTE}[(known.place - 1) % {len(PALETTE)} + 1] as colour
+    select shown.*, {PALETTE}[(known.position - 1) % {len(PALETTE)} + 1] as colour
     from ({query}) as shown
     inner join (
         select distinct study, engine, family as {column},
-            dense_rank() over (partition by study, engine order by family) as place
+            dense_rank() over (partition by study, engine order by family) as position
         from marts.rashomon_members
     ) as known using (study, engine, {column})
     order by all
@@ -103,7 +103,8 @@ def family_colours(field: str) -> alt.Color:
 
 
 def percent(field: str, title: str) -> alt.X:
-    return alt.X(f"{field}:Q", title=title, axis=alt.Axis(format="~%", tickCount=5))
+    # Vega's stacking groups rows in a plain object, so it fails on a name such as "constructor".
+    return alt.X(f"{field}:Q", stack=None, title=title, axis=alt.Axis(format="~%", tickCount=5))
 
 
 def tips(**formats: str) -> list[alt.Tooltip]:

@@ -34,7 +34,7 @@ class Model:
 def study(name, models, features, *, groups=None, kinds=None, more=None, **columns):
     """A study of the given models. `more` holds other raw tables; `columns` go to raw.studies."""
     more = more or {}
-    is_trained = "test_rows" in more
+    is_trained = "rows" in more
     tables = {
         "studies": [pd.DataFrame([{"source": "trained" if is_trained else "imported", **columns}])],
         "features": [
@@ -99,11 +99,8 @@ def trained_study(
         for engine, seed, number in np.ndindex(len(engines), n_seeds, n_models):
             shap = X * (truth + wobble * random.normal(size=len(truth)))
             prediction = shap.sum(axis=1)
-            error = prediction - actual
             scores = {
-                "test_mae": np.abs(error).mean(),
                 "val_rmse": 1.3 + 0.02 * number,
-                "test_rmse": np.sqrt(np.square(error).mean()),
                 "prediction_hash": f"{window_id}-{engine}-{seed}-{number}",
             }
             audit = {"base_value": 0.0, "n_rows": n_rows, "is_exact": True, "is_finite": True}
@@ -175,13 +172,12 @@ def _window_tables(window_id, X, actual, features):
         window[f"{period}_start"] = START + pd.Timedelta(days=start)
         window[f"{period}_end"] = START + pd.Timedelta(days=stop - 1)
         window[f"{period}_steps"] = window[f"n_{period}"] = stop - start
-    errors = [np.abs(forecast - actual).mean() for forecast in naive.values()]
     rows = {"row_id": range(n), "time": START + pd.to_timedelta(steps, "D"), "step": steps}
-    rows |= {"actual": actual} | {f"naive_{name}": values for name, values in naive.items()}
+    forecasts = pd.DataFrame(naive).reset_index(names="row_id").assign(period="test")
     tables = {
         "windows": pd.DataFrame([window]),
-        "naive_scores": pd.DataFrame({"naive": list(naive), "val_mae": errors, "test_mae": errors}),
-        "test_rows": pd.DataFrame(rows),
+        "rows": pd.DataFrame(rows).assign(actual=actual, period="test"),
+        "naive_forecasts": forecasts.melt(["row_id", "period"], None, "naive", "prediction"),
         "feature_values": _long(X, range(n), features),
     }
     return {table: frame.assign(window_id=window_id) for table, frame in tables.items()}

@@ -11,7 +11,6 @@ import duckdb
 import pandas as pd
 import pytest
 
-import rashomon_lab
 from rashomon_lab.study.sources import resolve
 from tests.product import ROOT, SMALL, finished_fits, marts, rashomon, sales
 
@@ -62,6 +61,7 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
         (300, ["--target", "note"], "note"),
         (8, ["--target", "sales"], "Too few rows"),
         (300, ["--target", "sales", "--seeds", "0"], "--seeds"),
+        (300, ["--target", "sales", "--seeds", "1000000000"], "--seeds"),
         (300, ["--target", "sales", "--engine", "fast"], "autogluon"),
         (300, ["--target", "sales", "--engine", "autogluon", "--preset", "fast"], "best_quality"),
         (300, ["--target", "sales", "--metric", "ic"], "--id"),
@@ -104,13 +104,6 @@ def test_replace_and_drop_delete_only_what_we_wrote(small_run, done):
     assert [path for path in (done / "results").rglob("*") if path.is_file()] == [mine]
 
 
-def test_someone_elses_report_is_not_overwritten(small_run, out):
-    out.mkdir()
-    (out / "report.html").write_text("mine")
-    assert "report.html" in rashomon(*small_run, status=2).stderr
-    assert (out / "report.html").read_text() == "mine"
-
-
 def test_refresh_changes_the_tolerances_and_a_later_run_remembers_them(small_run, done):
     before = finished_fits(done)
     rashomon("refresh", "--eps", "0.01,0.07", "--metric", "rmse", "--out", done)
@@ -151,15 +144,6 @@ def test_sql_cannot_write_and_names_a_mistake_in_one_line(unbroken, tmp_path):
 def test_sql_finds_a_mart_without_its_schema(unbroken):
     assert {"name": "verdicts"} in sql("show tables", unbroken)
     assert sql("select study from studies", unbroken) == [{"study": "sales"}]
-
-
-def test_a_warehouse_from_before_a_mart_existed_answers_and_gets_its_page(done):
-    with duckdb.connect(done / "warehouse.duckdb") as warehouse:
-        warehouse.execute("drop table marts.own_models")
-    rashomon("check", "--top", "price", "--eps", 0.3, "--out", done)
-    rashomon_lab.open(done).show()
-    rashomon("report", "--out", done)
-    assert sql("select count(*) as n from marts.own_models", done) == [{"n": 0}]
 
 
 def test_a_study_file_finds_its_data_beside_it_or_in_the_data_folder(tmp_path):

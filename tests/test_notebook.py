@@ -45,7 +45,7 @@ def test_a_notebook_shows_progress_the_verdict_and_a_chart(notebook):
     progress, verdict = ("".join(each.text for each in cell) for cell in (running, shown))
     assert "4 of 4" in progress
     assert "Warning" not in progress
-    assert all(words in verdict for words in ("Verdict: ", "your model", "contrary", "Constant"))
+    assert all(words in verdict for words in ("Verdict: ", "Your model", "contrary", "Constant"))
     assert "Thin line" in chart[0].data["image/svg+xml"]
 
 

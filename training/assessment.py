@@ -10,7 +10,7 @@ import numpy as np
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.training.engines.candidate import Candidate, Failure, attempt
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
-from rashomon_lab.training.scores import near_best, score
+from rashomon_lab.training.scores import near_best
 from rashomon_lab.training.tables import Tables, fit_tables
 
 
@@ -23,6 +23,7 @@ def assess(
 ) -> Tables:
     """Models within `widest_eps` of the best are explained, and so are the user's `own`."""
     models: dict[str, dict[str, Any]] = {}
+    validation: dict[str, np.ndarray] = {}
     predictions: dict[str, np.ndarray] = {}
     for model in found:
         row = models[model.name] = {"model": model.name, "family": model.family}
@@ -33,13 +34,12 @@ def assess(
         if isinstance(outcome, Exception):
             row["failure"] = _in_words(outcome)
             continue
-        val, test = outcome
-        predictions[model.name] = test
+        validation[model.name], predictions[model.name] = outcome
         # Adding 0 makes -0.0 the same as 0.0.
         digest = hashlib.sha256((np.concatenate(outcome).astype(np.float32) + 0).tobytes())
-        row |= score(window, val, test) | {"prediction_hash": digest.hexdigest()[:16]}
+        row["prediction_hash"] = digest.hexdigest()[:16]
 
-    chosen = near_best({name: models[name] for name in predictions}, widest_eps)
+    chosen = near_best(window.val, validation, widest_eps)
     chosen |= set(own) & set(predictions)
     X, background = window.test.X[window.explained], window.background_X
     explanations = []
@@ -55,8 +55,8 @@ def assess(
             row_ids = window.explained if result.rows is None else window.explained[result.rows]
             attributions[model.name, method] = (row_ids, result)
             explanations.append(row | _audit(result, predictions[model.name], row_ids))
-    explained = {name: test for name, test in predictions.items() if name in chosen}
-    return fit_tables(list(models.values()), explanations, explained, attributions, window.features)
+    forecasts = {"val": validation, "test": predictions}
+    return fit_tables(list(models.values()), explanations, forecasts, attributions, window.features)
 
 
 def _in_words(failure: str | Exception) -> str:

@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rashomon_lab.ingest.design.window import SCORES
 from rashomon_lab.training.explain.attribution import Attribution
 
 Tables = dict[str, pa.Table]
 
-MODELS = pa.schema(
-    dict.fromkeys(["model", "family", "prediction_hash", "failure"], pa.string())
-    | dict.fromkeys(SCORES, pa.float64())
-)
+MODELS = pa.schema(dict.fromkeys(["model", "family", "prediction_hash", "failure"], pa.string()))
 EXPLANATIONS = pa.schema(
     dict.fromkeys(["model", "method", "status", "reason"], pa.string())
     | dict.fromkeys(["base_value", "additivity_error"], pa.float64())
@@ -26,20 +22,27 @@ EXPLANATIONS = pa.schema(
 def fit_tables(
     models: Sequence[Mapping[str, Any]],
     explanations: Sequence[Mapping[str, Any]],
-    predictions: Mapping[str, np.ndarray],
+    predictions: Mapping[str, Mapping[str, np.ndarray]],
     attributions: Mapping[tuple[str, str], tuple[np.ndarray, Attribution]],
     features: Sequence[str],
 ) -> Tables:
+    """`predictions` go by period and then by model."""
     tables = {
         "models": pa.Table.from_pylist(models, MODELS),
         "explanations": pa.Table.from_pylist(explanations, EXPLANATIONS),
     }
-    if predictions:
+    if any(predictions.values()):
         tables["predictions"] = pa.concat_tables(
             pa.table(
-                {"model": _same(model, test), "row_id": np.arange(len(test)), "prediction": test}
+                {
+                    "model": _same(model, values),
+                    "period": _same(period, values),
+                    "row_id": np.arange(len(values)),
+                    "prediction": values,
+                }
             )
-            for model, test in predictions.items()
+            for period, by_model in predictions.items()
+            for model, values in by_model.items()
         )
     if attributions:
         tables["shap_values"] = pa.concat_tables(

@@ -12,44 +12,54 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from rashomon_lab import dbt_project
-from rashomon_lab.warehouse.errors import RequestError, WarehouseError, first_line
+from rashomon_lab.dbt_project.definitions import PROJECT, project_digest
+from rashomon_lab.warehouse.errors import (
+    REBUILD,
+    LockedError,
+    RequestError,
+    WarehouseError,
+    first_line,
+    refuse_if_damaged,
+)
+from rashomon_lab.warehouse.schema import FORMAT, migrate
 
-FORMAT = 1
 LOCK_WAIT_SECONDS = 5.0
-PROJECT = Path(dbt_project.__file__).resolve().parent
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[DuckDBPyConnection]:
-    with _session(":memory:") as connection:
+    """Of any format up to ours. `require_fresh` turns an earlier one away."""
+    with _session(":memory:", path) as connection:
         _attach(connection, path, "read_only")
-        _check_format(connection, path)
+        _format(connection, path)
         yield connection
 
 
 @contextmanager
 def writing(path: Path, instance: str = ":memory:") -> Iterator[DuckDBPyConnection]:
-    """Hold the write lock. Other connections of this process can join a named `instance`."""
+    """Hold the write lock, at the latest format. Other connections can join a named `instance`."""
     # Opening for writing can itself change a file, so a stranger's is turned away before that.
     with reading(path):
         pass
-    with _session(instance) as connection:
+    with _session(instance, path) as connection:
         _attach(connection, path, "read_write")
         # With the default, DuckDB keeps most of a large machine's memory as a cache. Each thread
         # needs its share of the limit.
         connection.execute("set memory_limit = '2GB'")
         connection.execute("set threads = least(current_setting('threads'), 8)")
         try:
+            if (version := _format(connection, path)) < FORMAT:
+                migrate(connection, version)
             yield connection
         except (duckdb.OperationalError, duckdb.FatalException) as error:
+            refuse_if_damaged(path, error)
             raise WarehouseError(f"Could not write {path}: {first_line(error)}") from error
 
 
@@ -64,10 +74,7 @@ def creating(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=prefix) as folder:
             draft = Path(folder, "warehouse.duckdb")
             with duckdb.connect(draft, config={"storage_compatibility_version": "v1.4.0"}) as new:
-                new.begin()
-                new.execute(Path(__file__).with_name("schema.sql").read_text("utf-8"))
-                new.execute("insert into raw.meta values (?, 'stale', [])", [FORMAT])
-                new.commit()
+                migrate(new, 0)
             yield draft
             # A checkpoint that fails on closing is silent, and would leave the data in the log.
             with writing(draft) as filled:
@@ -81,26 +88,60 @@ def creating(path: Path) -> Iterator[Path]:
         raise WarehouseError(f"Could not create {path}: {first_line(error)}") from error
 
 
+def refuse_a_strangers(path: Path) -> None:
+    """Turn away a file that is no warehouse, or a damaged one. A lock is for later to report."""
+    if path.exists():
+        with suppress(LockedError), _session(":memory:", path) as connection:
+            _attach(connection, path, "read_only", wait=False)
+            _format(connection, path)
+
+
 def mark_stale(connection: DuckDBPyConnection) -> None:
-    """Record which models are ours too, so that dbt's hooks can tell them from a user's."""
+    """Also record which models are ours, so that dbt's hooks can tell them from a user's own.
+
+    Those that an earlier project built, and this one does not have, are dropped.
+    """
     layers = ("staging", "intermediate", "marts")
-    models = sorted(name for layer in layers for name in model_names(layer))
-    connection.execute("update raw.meta set marts = 'stale', dbt_models = ?", [models])
+    models = sorted(file.stem for layer in layers for file in (PROJECT / layer).rglob("*.sql"))
+    retired = connection.execute(
+        """select table_type, table_schema, table_name from information_schema.tables, raw.meta
+        where list_contains(dbt_models, table_name) and not list_contains(?, table_name)
+            and list_contains(?, table_schema)""",
+        [models, layers],
+    )
+    for kind, schema, name in retired.fetchall():
+        connection.execute(f"drop {kind.removeprefix('BASE ')} {schema}.{name}")
+    connection.execute(
+        "update raw.meta set marts = 'stale', dbt_models = ?, project_digest = ?",
+        [models, project_digest(PROJECT)],
+    )
 
 
-def model_names(layer: str) -> set[str]:
-    return {file.stem for file in (PROJECT / layer).rglob("*.sql")}
+def is_current(connection: DuckDBPyConnection) -> bool:
+    """False if it has an earlier format, or marts that another dbt project built."""
+    cursor = connection.execute("select * from raw.meta")
+    meta = dict(
+        zip((column[0] for column in cursor.description), cursor.fetchall()[0], strict=True)
+    )
+    if meta["format_version"] < FORMAT:
+        return False
+    return bool(meta["marts"] != "fresh" or meta["project_digest"] == project_digest(PROJECT))
 
 
 def require_fresh(connection: DuckDBPyConnection, path: Path) -> None:
     [(state,)] = connection.execute("select marts from raw.meta").fetchall()
-    if state != "fresh":
-        why = "are older than its data" if state == "stale" else "were only partly rebuilt"
-        raise WarehouseError(f"The marts of {path} {why}. Run `rashomon refresh`.")
+    if state == "fresh" and is_current(connection):
+        return
+    why = {
+        "stale": "are older than its data",
+        "building": "were only partly rebuilt",
+        "fresh": "were built by another version",
+    }
+    raise WarehouseError(f"The marts of {path} {why[state]}. Run `rashomon refresh`.")
 
 
 @contextmanager
-def _session(instance: str) -> Iterator[DuckDBPyConnection]:
+def _session(instance: str, path: Path) -> Iterator[DuckDBPyConnection]:
     with duckdb.connect(instance) as connection:
         connection.execute("set autoinstall_known_extensions = false")
         connection.execute("set python_enable_replacements = false")
@@ -108,7 +149,11 @@ def _session(instance: str) -> Iterator[DuckDBPyConnection]:
         if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
             connection.execute("set enable_progress_bar = false")
         spill_to(connection, Path(tempfile.gettempdir(), f"rashomon-{uuid4().hex}"))
-        yield connection
+        try:
+            yield connection
+        except duckdb.Error as error:
+            refuse_if_damaged(path, error)
+            raise
 
 
 def spill_to(connection: DuckDBPyConnection, folder: Path) -> None:
@@ -121,10 +166,10 @@ def _literal(path: Path) -> str:
     return str(duckdb.ConstantExpression(str(path.resolve())))
 
 
-def _attach(connection: DuckDBPyConnection, path: Path, mode: str) -> None:
+def _attach(connection: DuckDBPyConnection, path: Path, mode: str, wait: bool = True) -> None:
     if not path.is_file():
         raise RequestError(f"There is no warehouse at {path}. Make one with `rashomon run`.")
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS * wait
     while True:
         try:
             connection.execute(f"attach {_literal(path)} as warehouse (type duckdb, {mode})")
@@ -134,7 +179,7 @@ def _attach(connection: DuckDBPyConnection, path: Path, mode: str) -> None:
             if holder is None:
                 raise _unreadable(path, error) from error
             if time.monotonic() >= deadline:
-                raise WarehouseError(
+                raise LockedError(
                     f"{path} is held open by {holder}. Close that connection and try again."
                 ) from None
             time.sleep(0.1)
@@ -151,7 +196,8 @@ def _holder(message: str) -> str | None:
 
 def _unreadable(path: Path, error: duckdb.Error) -> Exception:
     if "not a valid DuckDB database" in str(error):
-        return _not_ours(path)
+        return RequestError(f"{_not_ours(path)} If it is a damaged one: {REBUILD}")
+    refuse_if_damaged(path, error)
     return WarehouseError(f"Could not open {path}: {first_line(error)}")
 
 
@@ -161,7 +207,7 @@ def _not_ours(path: Path) -> RequestError:
     )
 
 
-def _check_format(connection: DuckDBPyConnection, path: Path) -> None:
+def _format(connection: DuckDBPyConnection, path: Path) -> int:
     try:
         [(version,)] = connection.execute("select format_version from raw.meta").fetchall()
     except (duckdb.CatalogException, duckdb.BinderException, ValueError):
@@ -170,3 +216,4 @@ def _check_format(connection: DuckDBPyConnection, path: Path) -> None:
         raise RequestError(
             f"{path} has format {version}, and this Rashomon Lab reads up to {FORMAT}: upgrade it."
         )
+    return int(version)

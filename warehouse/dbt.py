@@ -14,8 +14,14 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from rashomon_lab.warehouse.database import PROJECT, mark_stale, require_fresh, spill_to, writing
-from rashomon_lab.warehouse.errors import RequestError, WarehouseError, first_line
+from rashomon_lab.dbt_project.definitions import PROJECT, project_digest, project_files
+from rashomon_lab.warehouse.database import mark_stale, require_fresh, spill_to, writing
+from rashomon_lab.warehouse.errors import (
+    RequestError,
+    WarehouseError,
+    first_line,
+    refuse_if_damaged,
+)
 
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
@@ -23,10 +29,13 @@ if TYPE_CHECKING:
 
 # As in profile/profiles.yml.
 _INSTANCE = ":memory:rashomon"
+# As in macros/freshness.sql.
+_UNSIGNED = "= project_digest"
 _ONE_AT_A_TIME = threading.RLock()
 
 _BUILD = (
-    *("build", "--select", "resource_type:model", "tag:guard", "--indirect-selection", "empty"),
+    *("build", "--select", "resource_type:seed", "resource_type:model", "tag:guard"),
+    *("--indirect-selection", "empty"),
     *("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-write-json"),
 )
 
@@ -40,6 +49,7 @@ def refresh(path: Path, work_dir: Path, variables: str | None = None) -> None:
         if result.exception and not isinstance(result.exception, Exception):  # Such as Ctrl-C.
             raise result.exception
         if not result.success:
+            refuse_if_damaged(path, _failure(result))
             raise WarehouseError(
                 f"dbt could not build the marts: {_failure(result)} "
                 f"See {work_dir / 'logs' / 'dbt.log'}, then run `rashomon refresh`."
@@ -52,6 +62,10 @@ def passthrough(path: Path, work_dir: Path, args: Sequence[str]) -> int:
     if {"--version", "-V", "-v"} & set(args):
         # dbt's own answer asks PyPI for the latest release.
         print(f"dbt-core {version('dbt-core')}\ndbt-duckdb {version('dbt-duckdb')}")
+        return 0
+    if list(args[:1]) == ["clean"] and not {"--help", "-h", "--project-dir"} & set(args):
+        # dbt cleans only inside the project, and this one's files lie in the output folder.
+        shutil.rmtree(work_dir / "target", ignore_errors=True)
         return 0
     with ExitStack() as stack:
         # Serving the docs lasts until Ctrl-C, and needs no database.
@@ -68,13 +82,12 @@ def copy_project(folder: Path) -> None:
     """Write the dbt project to a new or empty folder, for a user to add models to."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise RequestError(f"{folder} is in use. Name a new or empty folder.")
-    left_out = {"__init__.py", "__pycache__", "target", "logs", ".user.yml"}
-    for source in PROJECT.rglob("*"):
-        relative = source.relative_to(PROJECT)
-        if source.is_file() and left_out.isdisjoint(relative.parts):
-            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-            # Contents only: an installed project may be read-only.
-            shutil.copyfile(source, folder / relative)
+    for source in project_files(PROJECT):
+        copy = folder / source.relative_to(PROJECT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        # The copy signs what it builds, so that a later version knows those marts for old ones.
+        signed = source.read_text("utf-8").replace(_UNSIGNED, f"= '{project_digest(PROJECT)}'")
+        copy.write_text(signed, "utf-8")
 
 
 @contextmanager

@@ -5,20 +5,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from rashomon_lab.dbt_project.definitions import metric_macros, metrics
 from rashomon_lab.warehouse.database import creating, mark_stale, writing
 from rashomon_lab.warehouse.errors import RequestError, first_line
-from rashomon_lab.warehouse.tables import FIT, Part, insert, staged
+from rashomon_lab.warehouse.tables import FIT, Part, insert, insert_reported_scores, staged
 
 DEFAULT_EPS = (0.02, 0.05, 0.10, 0.20, 0.30)
-METRICS = ("mae", "rmse", "ic")
 
 # Each table comes after those whose ids it uses.
-STUDY_TABLES = ("studies", "features", "windows", "naive_scores", "test_rows", "feature_values")
-FIT_TABLES = ("fits", "models", "predictions", "explanations", "shap_values", "importances")
+STUDY_TABLES = ("studies", "features")
+WINDOW_TABLES = (
+    *("windows", "rows", "naive_forecasts", "reported_naive_scores", "series_scales"),
+    *("feature_values", "segments"),
+)
+MODEL_TABLES = ("models", "reported_scores", "predictions", "explanations")
+EXPLANATION_TABLES = ("shap_values", "importances", "interactions", "previous_shap_values")
+TABLES = (*STUDY_TABLES, *WINDOW_TABLES, "fits", *MODEL_TABLES, *EXPLANATION_TABLES)
 
 _KEYS = {
     "raw.studies": "study",
@@ -36,7 +43,9 @@ class Study:
     tables: Mapping[str, Sequence[Part]]
     """Parts of the raw tables, with natural keys in place of ids. A path is a Parquet file."""
     replace: bool = False
-    """Drop all that the study had. Otherwise only the tables and fits that are given go."""
+    """Drop all that the study had. Otherwise only what is given again goes."""
+    replace_engines: Sequence[str] = ()
+    """Drop every fit of these engines."""
 
 
 def load(path: Path, studies: Sequence[Study]) -> None:
@@ -81,8 +90,8 @@ def choose(
     """Remember the tolerances and the metric of membership, for one study or for all."""
     if eps is not None and not (len(eps) and all(0 <= each < math.inf for each in eps)):
         raise RequestError("ε must be one or more numbers of 0 or more, such as 0.01,0.05.")
-    if metric not in (None, *METRICS):
-        raise RequestError(f'There is no metric "{metric}". Choose from {", ".join(METRICS)}.')
+    if metric not in (None, *metrics()):
+        raise RequestError(f'There is no metric "{metric}". Choose from {", ".join(metrics())}.')
     with _transaction(path) as connection:
         if study is not None:
             _require_study(connection, study)
@@ -106,11 +115,13 @@ def _transaction(path: Path) -> Iterator[DuckDBPyConnection]:
 
 
 def _load_study(connection: DuckDBPyConnection, study: Study) -> None:
-    if unknown := set(study.tables) - {*STUDY_TABLES, *FIT_TABLES}:
+    if unknown := set(study.tables) - set(TABLES):
         raise RequestError(f"The warehouse has no table {min(unknown)}.")
     name = study.name
     if study.replace:
         _delete_study(connection, name)
+    for engine in study.replace_engines:
+        _delete_fits(connection, name, f"engine = {duckdb.ConstantExpression(engine)}")
     given = {table: parts for table, parts in study.tables.items() if len(parts)}
 
     for table in ("fits", "models"):
@@ -119,13 +130,18 @@ def _load_study(connection: DuckDBPyConnection, study: Study) -> None:
                 _delete_fits(connection, name, f"({FIT}) in (select {FIT} from staged)")
 
     features = _features_in_use(connection, name)
-    stored = connection.execute("select metric, eps from raw.studies where study = ?", [name])
-    metric, eps = stored.fetchone() or (METRICS[0], list(DEFAULT_EPS))
-    for table in filter(given.__contains__, STUDY_TABLES + FIT_TABLES):
+    # Fits that format 1 saved have predictions for test rows only, and do not say so.
+    defaults = {"studies": _kept_choices(connection, name), "predictions": {"period": "test"}}
+    for table in filter(given.__contains__, TABLES):
         if table in STUDY_TABLES:
             connection.execute(f"delete from raw.{table} where study = ?", [name])
-        defaults = {"metric": metric, "eps": eps} if table == "studies" else {}
-        insert(connection, table, given[table], name, defaults)
+        elif table in WINDOW_TABLES:
+            with staged(connection, table, given[table]):
+                again = "study = ? and window_id in (select window_id from staged)"
+                connection.execute(f"delete from raw.{table} where {again}", [name])
+        insert(connection, table, given[table], name, defaults.get(table, {}))
+        if table == "models":
+            insert_reported_scores(connection, given[table], name)
 
     connection.execute(
         f"""insert into raw.fits by name select distinct study, {FIT}
@@ -135,6 +151,15 @@ def _load_study(connection: DuckDBPyConnection, study: Study) -> None:
     _require_study(connection, name)
     if features and features != _features_in_use(connection, name):
         raise RequestError(f'"{name}" is stored with other features. Use --replace to start anew.')
+
+
+def _kept_choices(connection: DuckDBPyConnection, study: str) -> dict[str, Any]:
+    """What a load that does not give them leaves as it is."""
+    stored = connection.execute(
+        "select metric, eps, notes from raw.studies where study = ?", [study]
+    )
+    values = stored.fetchone() or (next(iter(metrics())), list(DEFAULT_EPS), None)
+    return dict(zip(("metric", "eps", "notes"), values, strict=True))
 
 
 def _features_in_use(connection: DuckDBPyConnection, study: str) -> list[tuple[str]]:
@@ -148,7 +173,7 @@ def _features_in_use(connection: DuckDBPyConnection, study: str) -> list[tuple[s
 
 def _delete_study(connection: DuckDBPyConnection, study: str) -> None:
     _delete_fits(connection, study)
-    for table in STUDY_TABLES:
+    for table in STUDY_TABLES + WINDOW_TABLES:
         connection.execute(f"delete from raw.{table} where study = ?", [study])
 
 
@@ -156,9 +181,14 @@ def _delete_fits(connection: DuckDBPyConnection, study: str, which: str = "true"
     fits = f"study = ? and {which}"
     models = f"model_id in (select model_id from raw.models where {fits})"
     explanations = f"explanation_id in (select explanation_id from raw.explanations where {models})"
-    conditions = (fits, fits, models, models, explanations, explanations)
-    for table, condition in reversed(list(zip(FIT_TABLES, conditions, strict=True))):
-        connection.execute(f"delete from raw.{table} where {condition}", [study])
+    steps = (
+        (EXPLANATION_TABLES, explanations),
+        (MODEL_TABLES[1:], models),
+        (("models", "fits"), fits),
+    )
+    for tables, condition in steps:
+        for table in tables:
+            connection.execute(f"delete from raw.{table} where {condition}", [study])
 
 
 def _require_study(connection: DuckDBPyConnection, study: str) -> None:
@@ -169,10 +199,23 @@ def _require_study(connection: DuckDBPyConnection, study: str) -> None:
 
 
 def _require_scores(connection: DuckDBPyConnection, metric: str, study: str | None) -> None:
+    across_series = metrics()[metric].get("across_series")
     lacking = connection.execute(
-        f"""select study from raw.models where study = coalesce(?, study)
-        group by study having count(val_{metric}) = 0 order by study""",
-        [study],
+        """select study from raw.studies where study = coalesce($study, study)
+        except (
+            select study from raw.models inner join raw.reported_scores using (model_id)
+            where period = 'val' and metric = $metric
+        )
+        except (
+            select study from raw.rows where period = 'val'
+            group by study, window_id, step having count(*) >= $series
+        )
+        order by study""",
+        {
+            "study": study,
+            "metric": metric,
+            "series": int(metric_macros().fewest_series()) if across_series else 1,
+        },
     ).fetchone()
     if lacking:
         raise RequestError(

@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 from duckdb import DuckDBPyConnection, StatementType
 
-from rashomon_lab.warehouse.database import model_names, reading, require_fresh
-from rashomon_lab.warehouse.errors import RequestError, WarehouseError, first_line
+from rashomon_lab.warehouse.database import reading, require_fresh
+from rashomon_lab.warehouse.errors import (
+    RequestError,
+    WarehouseError,
+    first_line,
+    refuse_if_damaged,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_EXPLAIN = re.compile(r"\s*explain\s+(analyze\s)?", re.IGNORECASE)
-_QUERY = re.compile(r"(\s|\(|--.*\n)*(pivot|with|select|from)\b", re.IGNORECASE)
+_QUERY_STARTS = ("pivot", "with", "select", "from")
 
 
 @contextmanager
@@ -27,12 +31,6 @@ def connect(path: Path, need_marts: bool = True) -> Iterator[DuckDBPyConnection]
             require_fresh(connection, path)
         connection.execute("set enable_external_access = false")
         yield connection
-
-
-def has_every_mart(connection: DuckDBPyConnection) -> bool:
-    """False for a warehouse that was last built before some mart existed."""
-    built = connection.execute("select table_name from information_schema.tables").fetchall()
-    return model_names("marts") <= {name for (name,) in built}
 
 
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
@@ -51,6 +49,7 @@ def cursor(path: Path, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Duc
         except duckdb.OutOfMemoryException as error:
             raise WarehouseError(first_line(error)) from None
         except duckdb.Error as error:
+            refuse_if_damaged(path, error)
             raise RequestError(first_line(error)) from None
 
 
@@ -60,11 +59,28 @@ def _require_reading(connection: DuckDBPyConnection, sql: str) -> None:
     if not statements:
         raise RequestError("The query is empty. Try: select * from marts.verdicts")
     for statement in statements:
-        # EXPLAIN ANALYZE runs its statement.
-        if explain := _EXPLAIN.match(statement.query):
-            _require_reading(connection, statement.query[explain.end() :])
+        text = statement.query.encode()
+        starts = [start for start, _ in duckdb.tokenize(statement.query)]
+        # Comments are no tokens, so they hide nothing.
+        words = [(_first_word(text[start:]), start) for start in starts]
+        first = next((word for word, _ in words if word), "")
+        if first == "explain":  # EXPLAIN ANALYZE runs its statement.
+            _require_reading(connection, text[_after_options(words, text) :].decode())
         # Any statement with a PIVOT in it has the type MULTI.
-        elif statement.type == StatementType.MULTI and _QUERY.match(statement.query):
+        elif statement.type == StatementType.MULTI and first in _QUERY_STARTS:
             continue
         elif statement.type != StatementType.SELECT:
             raise RequestError("Queries are read-only: use SELECT, DESCRIBE, SUMMARIZE or EXPLAIN.")
+
+
+def _first_word(text: bytes) -> str:
+    return re.match(rb"\w*", text)[0].decode().lower()  # type: ignore[index]
+
+
+def _after_options(words: list[tuple[str, int]], text: bytes) -> int:
+    """Where the statement begins in EXPLAIN [ANALYZE] [(options)] statement."""
+    rest = words[2:] if words[1][0] in ("analyze", "analyse") else words[1:]
+    if text[rest[0][1] :].startswith(b"(") and rest[1][0] in ("format", "analyze", "analyse"):
+        closing = next(n for n, (_, start) in enumerate(rest) if text[start:].startswith(b")"))
+        rest = rest[closing + 1 :]
+    return rest[0][1]

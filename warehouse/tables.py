@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from rashomon_lab.dbt_project.definitions import score_columns
+
 Part: TypeAlias = Path | pa.Table | pd.DataFrame
 
 FIT = "engine, seed, window_id"
@@ -77,6 +79,21 @@ def insert(
             from staged {" ".join(lookups.values())} {"order by 1" if is_mixed else ""}""",
             {"study": study, **defaults},
         )
+
+
+def insert_reported_scores(
+    connection: DuckDBPyConnection, models: Sequence[Part], study: str
+) -> None:
+    """Columns of the models such as `val_mae` are scores that no stored predictions back."""
+    with staged(connection, "models", models) as given:
+        for column, (period, metric) in score_columns().items():
+            if column in given:
+                connection.execute(
+                    f"""insert into raw.reported_scores
+                    select model_id, $period, $metric, {_value(column, "DOUBLE", True)} as score
+                    from staged {_LOOKUPS["model_id"]} where score is not null""",
+                    {"study": study, "period": period, "metric": metric},
+                )
 
 
 def _value(name: str, kind: str, is_given: bool) -> str:

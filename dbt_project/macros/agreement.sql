@@ -17,7 +17,7 @@ with sized as (
         feature_id,
         rank,
         cast(count(*) over ranking as integer) as n_features,
-        cast(row_number() over (ranking order by feature_id) as integer) - 1 as place
+        cast(row_number() over (ranking order by feature_id) as integer) - 1 as position
     from {{ rankings }}
     window ranking as (partition by id, level)
 ),
@@ -25,7 +25,7 @@ with sized as (
 flagged as (
     select
         *,
-        set_bit(bitstring('0', n_features), place, 1) as own_bit
+        set_bit(bitstring('0', n_features), position, 1) as own_bit
     from sized
 ),
 
@@ -33,7 +33,7 @@ masked as (
     select
         id,
         level,
-        place,
+        position,
         rank - (n_features + 1) / 2 as centred,
         rank <= {{ top_k('n_features') }} as is_top,
         rank() over by_rank - 1 as n_ahead,
@@ -55,7 +55,7 @@ select
 from {{ pairs }} as pairs
 -- Outer joins keep their order. The planner would otherwise join every ranking to every other first.
 left join masked as a on pairs.id_a = a.id
-left join masked as b on pairs.id_b = b.id and a.level = b.level and a.place = b.place
+left join masked as b on pairs.id_b = b.id and a.level = b.level and a.position = b.position
 group by all
 having count(b.id) > 0
 {%- endmacro %}

@@ -37,3 +37,15 @@
         when {{ degrees }} > 0 then [12.706205, 4.302653, 3.182446, 2.776445, 2.570582][{{ degrees }}]
     end
 {%- endmacro %}
+
+
+{# The scores that marts.model_scores and marts.naive_scores show as columns. marts.scores has all. #}
+{% macro scores_as_columns() -%}
+    {% for metric in ['mae', 'rmse', 'ic'] %}
+        {% for period in ['val', 'test'] %}
+            max(score) filter (metric = '{{ metric }}' and period = '{{ period }}') as {{ period }}_{{ metric }}
+            {{- ',' if not loop.last }}
+        {% endfor %}
+        {{- ',' if not loop.last }}
+    {% endfor %}
+{%- endmacro %}

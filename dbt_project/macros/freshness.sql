@@ -28,7 +28,7 @@
             | selectattr('status', 'in', ['fail', 'error']) | map(attribute='node.tags') | sum(start=[]) %}
         {% set on_all_rows = not (invocation_args_dict.get('empty') or invocation_args_dict.get('sample')) %}
         {% if on_all_rows and 'guard' not in failed_tags and not packaged_models() | reject('in', built) | list %}
-            update raw.meta set marts = 'fresh'
+            update raw.meta set marts = 'fresh', project_digest = project_digest
         {% endif %}
     {% endif %}
 {% endmacro %}

@@ -10,21 +10,9 @@
 {%- endmacro %}
 
 
-{# Under RMSE, gains are of squared error. #}
+{# Gains are of the loss, which under RMSE is the square of the score. #}
 {% macro gain_as_skill(gain) -%}
-    if(metric = 'rmse', 1 - sqrt(abs(1 - {{ gain }})), {{ gain }})
-{%- endmacro %}
-
-
-{# A list as "a, b and c". #}
-{% macro in_words(names) -%}
-    concat_ws(' and ', nullif(array_to_string({{ names }}[:-2], ', '), ''), {{ names }}[-1])
-{%- endmacro %}
-
-
-{# Rounded down, so that 79.6% does not read as enough. #}
-{% macro percent(share) -%}
-    printf('%.0f%%', floor(100 * {{ share }} + 1e-9))
+    if(exponent = 1, {{ gain }}, 1 - pow(abs(1 - {{ gain }}), 1 / exponent))
 {%- endmacro %}
 
 
@@ -34,15 +22,17 @@ select
     engine,
     method,
     eps,
-    cast(place as integer) as depth,
+    cast(position as integer) as depth,
     features,
     support,
     support_in_order,
     gap_to_noise,
     holds,
     holds_in_order,
-    objection
+    objection,
+    set_id
 from {{ ref('int_claims') }}
+inner join {{ ref('int_sets') }} using (set_id)
 where level = '{{ level }}' and is_claim
 {%- endmacro %}
 
@@ -64,7 +54,8 @@ select
     n_windows,
     n_members,
     n_sound,
-    families
-from {{ ref('int_verdict_words') }}
+    families,
+    set_id
+from {{ ref('int_verdict_texts') }}
 where level = '{{ level }}'
 {%- endmacro %}

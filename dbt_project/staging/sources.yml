@@ -2,15 +2,17 @@ sources:
   - name: raw
     description: What runs and imports load. Long tables carry integer ids in place of names.
     tables:
-      - name: studies
       - name: features
+      - name: studies
       - name: windows
-      - name: naive_scores
-      - name: test_rows
+      - name: rows
+      - name: naive_forecasts
       - name: feature_values
       - name: fits
       - name: models
       - name: predictions
+      - name: reported_scores
+      - name: reported_naive_scores
       - name: explanations
       - name: shap_values
       - name: importances

@@ -1,4 +1,4 @@
-{{ config(materialized="ephemeral") }}
+{{ config(materialized="view") }}
 
 select
     study,
@@ -6,6 +6,8 @@ select
     feature,
     feature_group,
     kind,
+    variable,
+    description,
     min(feature_id) over same_group as group_id,
     count(*) over same_group as group_size
 from {{ source('raw', 'features') }}

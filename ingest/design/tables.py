@@ -1,5 +1,7 @@
 """What the warehouse keeps of a window."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -25,9 +27,18 @@ def window_tables(
         "value": shown.astype(np.float64).ravel(),
         "label": pd.array(texts.ravel(), "string"),
     }
+    scored = {"val": (split.val, window.val), "test": (split.test, window.test)}
+    scaling = split.scaling
+    scales = {"series": panel.series_names, "centre": scaling.centre, "spread": scaling.spread}
     tables = {
         "windows": _bounds(split, panel, timeline),
-        "test_rows": _test_rows(split.test, window.test, panel),
+        "rows": pd.concat(_rows(*each, panel).assign(period=name) for name, each in scored.items()),
+        "naive_forecasts": pd.concat(
+            _naive_forecasts(rows).assign(period=name) for name, (_, rows) in scored.items()
+        ),
+        "series_scales": pd.DataFrame(scales)
+        .iloc[np.unique(panel.series[split.test])]
+        .reset_index(drop=True),
         "feature_values": pd.DataFrame(values),
     }
     return {name: table.assign(window_id=window.window_id) for name, table in tables.items()}
@@ -44,17 +55,23 @@ def _bounds(split: Split, panel: Panel, timeline: Timeline) -> pd.DataFrame:
         columns[f"{name}_start"], columns[f"{name}_end"] = ends.to_numpy().reshape(2, 1)
         columns[f"{name}_steps"] = len(distinct(timeline.step[rows]))
         columns[f"n_{name}"] = len(rows)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns).assign(
+        cutoffs=json.dumps(split.cutoffs), rows_hash=split.rows_hash
+    )
 
 
-def _test_rows(rows: np.ndarray, test: Rows, panel: Panel) -> pd.DataFrame:
+def _rows(indices: np.ndarray, rows: Rows, panel: Panel) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "row_id": np.arange(len(rows)),
-            "series": np.array(panel.series_names, object)[panel.series[rows]],
-            "time": _times(rows, panel),
-            "step": test.step,
-            "actual": test.y,
-            **{f"naive_{name}": forecast for name, forecast in test.naive.items()},
+            "row_id": np.arange(len(indices)),
+            "series": np.array(panel.series_names, object)[panel.series[indices]],
+            "time": _times(indices, panel),
+            "step": rows.step,
+            "actual": rows.y,
         }
     )
+
+
+def _naive_forecasts(rows: Rows) -> pd.DataFrame:
+    wide = pd.DataFrame(rows.naive).reset_index(names="row_id")
+    return wide.melt("row_id", var_name="naive", value_name="prediction")

@@ -5,10 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-METRICS = ("mae", "rmse", "ic")
-SCORES = [f"{period}_{metric}" for metric in METRICS for period in ("val", "test")]
-"""What a model is scored by on a window."""
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -42,4 +38,4 @@ class Window:
     background_X: np.ndarray
     """Those rows' features, to explain against. Their text has the codes of the test rows."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """This window's rows of `windows`, `test_rows` and `feature_values`, without `study`."""
+    """This window's rows of the warehouse's tables, without `study`."""

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rashomon_lab.dbt_project.definitions import metrics, score_columns
 from rashomon_lab.ingest import names
 from rashomon_lab.ingest.clean import times
 from rashomon_lab.ingest.clean.numerals import read_numbers
-from rashomon_lab.ingest.design.window import METRICS, SCORES
 from rashomon_lab.ingest.errors import InputError, naming
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read.files import Source, Table, read_table
@@ -26,7 +26,7 @@ ALIASES = {
     "window": ("window_id", "fold"),
     "value": ("shap_value", "shap"),
     "method": ("explainer",),
-    **{f"val_{metric}": (metric,) for metric in METRICS},
+    **{f"val_{metric}": (metric,) for metric in metrics()},
 }
 DERIVED = re.compile(r"(.+?)[_ .](?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.IGNORECASE)
 OWN_PAST = re.compile(r"(?:(?:target|y)[_ .])?(?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.I)
@@ -41,7 +41,7 @@ def read_import(shap: Source, scores: Source, study: str | None = None) -> dict[
     with naming(shap):
         values = _read(shap, ["model", "window", "feature", "value", "method"], ["row_id"])
     with naming(scores):
-        models = _read(scores, ["model", "window", "val_mae"], SCORES)
+        models = _read(scores, ["model", "window", "val_mae"], list(score_columns()))
     default = shap.name.partition(".")[0] if isinstance(shap, Path) else ""
     _complete_keys(values, models, {"study": study or default or "imported"})
     with naming(scores):
@@ -87,7 +87,7 @@ def _column(name: str, cells: pd.Series, table: Table) -> pd.Categorical | np.nd
         same, labels = whole_text(pd.Series(distinct)).factorize()
         return pd.Categorical.from_codes(np.append(same, -1)[codes], labels.astype(object))
     numbers = read_numbers(cells, table, DataOptions())
-    numbers.refuse_words("Mend the row.")
+    numbers.refuse_words("Correct that row.")
     return numbers.values
 
 
@@ -107,8 +107,9 @@ def _check_scores(models: pd.DataFrame) -> None:
     _refuse(models, models.duplicated(MODEL), "a repeated key")
     _refuse(models, models["val_mae"].isna(), "a val_mae that is missing or not finite")
     _refuse(models, ~models["seed"].str.fullmatch(r"\d{1,9}"), "a seed that is no whole number")
-    for name in (name for name in SCORES if name in models and not name.endswith("ic")):
-        _refuse(models, models[name] < 0, f"a negative {name}")
+    for name, (_, metric) in score_columns().items():
+        if name in models and not metrics()[metric].get("is_gain"):
+            _refuse(models, models[name] < 0, f"a negative {name}")
 
 
 def _check_values(values: pd.DataFrame, models: pd.DataFrame) -> None:
@@ -144,7 +145,7 @@ def _refuse(frame: pd.DataFrame, is_bad: Any, what: str, advice: str = "") -> No
 
 def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source) -> Tables:
     windows = _in_time_order(list(models["window"].unique()))
-    window_ids = {label: place for place, label in enumerate(windows)}
+    window_ids = {label: index for index, label in enumerate(windows)}
 
     def keyed(frame: pd.DataFrame) -> pd.DataFrame:
         """With the warehouse's keys."""
@@ -217,7 +218,7 @@ def _in_time_order(labels: list[str]) -> list[str]:
         return sorted(labels, key=lambda label: [int(n) for n in re.findall(r"\d+", label)])
     else:
         return labels
-    return [labels[place] for place in np.argsort(order, kind="stable")]
+    return [labels[index] for index in np.argsort(order, kind="stable")]
 
 
 def _group_and_kind(feature: str) -> tuple[str, str]:

@@ -133,12 +133,13 @@ def report(
 @app.command()
 def status(out: Out = DEFAULT_OUT) -> None:
     """Show which fits are loaded, saved, missing or failed."""
-    from rashomon_lab.study import store
+    from rashomon_lab.study import inventory, store
     from rashomon_lab.warehouse.errors import WarehouseError
     from rashomon_lab.warehouse.query import connect
 
     output = Output.at(out)
-    rows = store.status(output)
+    store.bring_up_to_date(output)
+    rows = inventory.status(output)
     terminal.show_table(
         ["study", "engine", "fits loaded", "saved, not loaded", "missing", "failed"],
         [(r.study, r.engine, r.loaded, r.waiting, r.missing, len(r.failures)) for r in rows],

@@ -53,7 +53,8 @@ def import_shap(
 @with_options(Membership)
 def refresh(study: Study = None, out: Out = DEFAULT_OUT, **choice: Any) -> None:
     """Run dbt and draw the report again, with no training."""
-    lab = api.open(out, study)
+    lab = api.Lab(Output.at(out), study)  # Opening an old warehouse would build it once more.
+    lab.out.require_warehouse()
     lab.refresh(**choice)
     lab.show()
 

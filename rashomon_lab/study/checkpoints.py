@@ -1,9 +1,10 @@
 """Finished fits on disk, so that none is trained twice.
 
-    results/STUDY/ENGINE-HASH/plan.json           the settings, and how many fits are wanted
-    results/STUDY/ENGINE-HASH/seed0-window0/      a Parquet file a table, and manifest.json
+    results/STUDY/ENGINE-HASH/plan.json             the settings, the seeds and the windows
+    results/STUDY/ENGINE-HASH/seed0-window0-KEY/    a Parquet file a table, and manifest.json
 
-HASH stands for the settings, so results of different settings cannot meet.
+HASH stands for the settings and KEY for the window, so results that differ in either cannot meet.
+Format 1 had the data's hash among the settings, and no KEY.
 """
 
 import hashlib
@@ -18,16 +19,20 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import TypeAdapter
+
 from rashomon_lab.ingest.errors import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMAT = 1
+FORMAT = 2
 TABLES = ("fits", "models", "predictions", "explanations", "shap_values")
 
 Fit = tuple[int, int]
 """A seed and a window."""
+Files = dict[str, Path]
+"""A saved fit's files, by table."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +43,37 @@ class Plan:
     engine: str
     settings: dict[str, Any]
     seeds: int
-    windows: int
+    windows: tuple[str, ...]
+    """The key of each window. Those of format 1 are empty."""
+    data_hash: str
 
     @property
     def fits(self) -> list[Fit]:
-        return [(seed, window) for window in range(self.windows) for seed in range(self.seeds)]
+        return [(seed, window) for window in range(len(self.windows)) for seed in range(self.seeds)]
 
     def folder(self, root: Path, fit: Fit | None = None) -> Path:
-        key = _digest(json.dumps(self.settings, sort_keys=True))
-        folder = study_folder(root, self.study) / f"{self.engine}-{key}"
-        return folder if fit is None else folder / f"seed{fit[0]}-window{fit[1]}"
+        # A name can be any text, so its folder takes a harmless part of it and a hash of the whole.
+        study = f"{re.sub(r'[^A-Za-z0-9]+', '_', self.study)[:40]}-{digest(self.study)}"
+        folder = root / study / f"{self.engine}-{digest(self.settings)}"
+        if fit is None:
+            return folder
+        return folder / f"seed{fit[0]}-window{fit[1]}-{self.windows[fit[1]]}".removesuffix("-")
+
+    def begun(self, root: Path) -> dict[Fit, Path]:
+        """Its fits that have a folder, whether they finished or failed."""
+        found = {}
+        for folder in self.folder(root).glob("seed*-window*"):
+            if named := re.match(r"seed(\d+)-window(\d+)", folder.name):
+                fit = int(named[1]), int(named[2])
+                is_wanted = fit[0] < self.seeds and fit[1] < len(self.windows)
+                if is_wanted and folder == self.folder(root, fit):
+                    found[fit] = folder
+        return found
 
 
-def study_folder(root: Path, study: str) -> Path:
-    """A name can be any text, so the folder takes a harmless part of it and a hash of the whole."""
-    return root / f"{re.sub(r'[^A-Za-z0-9]+', '_', study)[:40]}-{_digest(study)}"
+def digest(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def save_plan(root: Path, plan: Plan) -> None:
@@ -63,11 +84,21 @@ def save_plan(root: Path, plan: Plan) -> None:
 
 
 def read_plans(root: Path, study: str | None = None) -> list[Plan]:
-    saved = filter(None, map(_read_record, sorted(root.glob("*/*/plan.json"))))
-    return [Plan(**each) for each in saved if study in (None, each["study"])]
+    """A file that is no plan of ours, or lies in another plan's folder, is passed over."""
+    plans = []
+    for path in sorted(root.glob("*/*/plan.json")):
+        record = _read_record(path)
+        with suppress(ValueError, KeyError, TypeError):
+            if record["format"] == 1:
+                record["windows"] = [""] * record["windows"]
+                record["data_hash"] = record["settings"]["data_hash"]
+            plan = TypeAdapter(Plan).validate_python(record)
+            if study in (None, plan.study) and plan.folder(root) == path.parent:
+                plans.append(plan)
+    return plans
 
 
-def save_result(folder: Path, tables: Mapping[str, "pa.Table"], scratch: Path) -> None:
+def save_result(folder: Path, tables: Mapping[str, "pa.Table"], scratch: Path) -> Files:
     """Write the whole result or nothing."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -83,25 +114,26 @@ def save_result(folder: Path, tables: Mapping[str, "pa.Table"], scratch: Path) -
         _write(draft / f"{name}.parquet", content)
         checksums[name] = zlib.crc32(content)
     _write(draft / "manifest.json", json.dumps({"format": FORMAT, "crc32": checksums}).encode())
-    _remove_result(folder)
+    _remove_result(folder)  # What is there has failed, or is damaged.
     folder.mkdir(exist_ok=True)
     # The manifest goes last, since it is what makes the result count.
     for name in (*(f"{table}.parquet" for table in tables), "manifest.json"):
         (draft / name).replace(folder / name)
+    return {table: folder / f"{table}.parquet" for table in tables}
 
 
 def has_result(folder: Path) -> bool:
     return (folder / "manifest.json").exists()
 
 
-def read_result(folder: Path) -> dict[str, Path] | None:
-    """The files of a result by table, or None unless all are there and whole."""
-    manifest = _read_record(folder / "manifest.json")
-    if manifest is None:
+def read_result(folder: Path) -> Files | None:
+    """None unless all files are there and whole."""
+    checksums = _read_record(folder / "manifest.json").get("crc32")
+    if not isinstance(checksums, dict) or not {"fits", "models"} <= set(checksums) <= set(TABLES):
         return None
-    files = {table: folder / f"{table}.parquet" for table in manifest["crc32"]}
+    files = {table: folder / f"{table}.parquet" for table in checksums}
     for table, file in files.items():
-        if not file.exists() or zlib.crc32(file.read_bytes()) != manifest["crc32"][table]:
+        if not file.exists() or zlib.crc32(file.read_bytes()) != checksums[table]:
             return None
     return files
 
@@ -127,6 +159,14 @@ def remove_plan(root: Path, plan: Plan) -> None:
         folder.parent.rmdir()
 
 
+def remove_other_windows(root: Path, plan: Plan) -> None:
+    """Delete the fits that have the plan's settings, but windows that it no longer has."""
+    names = {plan.folder(root, (0, n)).name.partition("-")[2] for n in range(len(plan.windows))}
+    for fit in plan.folder(root).glob("seed*-window*"):
+        if fit.name.partition("-")[2] not in names:
+            _remove_result(fit)
+
+
 def _remove_result(folder: Path) -> None:
     with suppress(OSError):
         for name in ("manifest.json", "failure.txt", *(f"{table}.parquet" for table in TABLES)):
@@ -134,17 +174,18 @@ def _remove_result(folder: Path) -> None:
         folder.rmdir()
 
 
-def _read_record(path: Path) -> dict[str, Any] | None:
+def _read_record(path: Path) -> dict[str, Any]:
+    """Empty if the file is absent or is no record of ours."""
     try:
         record = json.loads(path.read_bytes())
-        version = record.pop("format")
-    except (FileNotFoundError, ValueError, KeyError):
-        return None
+        version = int(record["format"])
+    except (FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError):
+        return {}
     if version > FORMAT:
         raise InputError(
             f"{path} has format {version}, and this Rashomon Lab reads up to {FORMAT}: upgrade it."
         )
-    return record
+    return dict(record)
 
 
 def _write(path: Path, content: Any) -> None:
@@ -152,7 +193,3 @@ def _write(path: Path, content: Any) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -1,9 +1,8 @@
 """Run the fits that a study lacks, and save each as it finishes."""
 
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,17 +12,18 @@ from rich import progress as bars
 
 from rashomon_lab import terminal
 from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.output import Output, log
 from rashomon_lab.settings import Settings
 from rashomon_lab.study import checkpoints
-from rashomon_lab.study.checkpoints import Fit, Plan
+from rashomon_lab.study.checkpoints import Files, Fit, Plan
+from rashomon_lab.study.identity import setting
 from rashomon_lab.training.engines import ENGINES
 from rashomon_lab.training.executors import Workers, dask_workers, local_workers, run_jobs
 from rashomon_lab.training.job import Job
 from rashomon_lab.training.memory import available_memory
 from rashomon_lab.training.options import TrainingOptions
 
-WIDEST_EPS = 0.3
 COPIES_OF_DATA = 10
 """What the libraries make of the training rows, roughly."""
 
@@ -34,31 +34,35 @@ class RunError(RuntimeError):
 
 def fit_missing(
     missing: Sequence[tuple[Plan, Fit]],
+    build_window: Callable[[int], Window],
     design: Design,
     settings: Settings,
     models: Mapping[str, Any],
     out: Output,
-) -> None:
+) -> list[Files]:
+    if not missing:
+        return []
     options = TrainingOptions(**settings.model_dump(include=set(TrainingOptions.model_fields)))
     plans = {plan.engine: plan for plan, _ in missing}
-    window = lru_cache(1)(lambda window_id: replace(design.window(window_id), tables={}))
+    window = lru_cache(1)(build_window)
 
     def jobs(cores: int | None) -> Iterator[Job]:
-        for plan, fit in missing:
+        # All engines of a window in a row, so that it is built once.
+        for plan, fit in sorted(missing, key=lambda each: each[1][1]):
             yield Job(
                 engine=plan.engine,
                 seed=fit[0],
                 window=window(fit[1]),
                 options=options,
                 own_models=models,
-                widest_eps=max([WIDEST_EPS, *settings.eps]),
-                settings=plan.settings,
+                widest_eps=setting(plan, "explained_eps"),
+                settings={"data_hash": plan.data_hash} | plan.settings,
                 cores=cores,
                 scratch=None if settings.scheduler else out.scratch,
                 keep_models_in=plan.folder(out.models, fit) if options.keep_models else None,
             )
 
-    failures = []
+    saved, failures = [], []
     with _workers(settings, missing, design) as workers, _progress_bar() as bar:
         counter = bar.add_task("Fitting", total=len(missing))
         for count, (job, outcome) in enumerate(run_jobs(jobs(workers.cores), workers), 1):
@@ -67,7 +71,7 @@ def fit_missing(
             if isinstance(outcome, BaseException):
                 failures.append(f"{name}: {_record_failure(folder, outcome)}")
             else:
-                checkpoints.save_result(folder, outcome, out.scratch)
+                saved.append(checkpoints.save_result(folder, outcome, out.scratch))
                 if not len(outcome["models"]):
                     terminal.note(f"No model was finished in {name}: it needs a larger --budget.")
             ending = "Failed" if isinstance(outcome, BaseException) else "Fitted"
@@ -81,6 +85,7 @@ def fit_missing(
             f"{len(failures)} of {len(missing)} fits failed; the first was {failures[0]}. "
             f"The same command again does only those. Details are in {out.log}."
         )
+    return saved
 
 
 def _workers(

@@ -1,51 +1,74 @@
-"""Whether a run continues a stored study or changes it."""
+"""What decides a fit's result, and whether a run asks for the fits that a study has."""
 
-import hashlib
-import inspect
 import json
 from collections.abc import Mapping
-from numbers import Number
-from types import CodeType, FunctionType
 from typing import Any
+from uuid import uuid4
 
-import joblib
-
+from rashomon_lab.ingest.design.build import Design
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.settings import Settings, option
+from rashomon_lab.study.checkpoints import Plan, digest
+from rashomon_lab.study.fingerprint import fingerprint
 from rashomon_lab.training.engines import engine_module
 
 SHARED = [name for name in DesignOptions.model_fields if name != "group"]
 """What all engines of a study must agree on. Groups only change how values are summed."""
-LIBRARIES = ("builtins", "catboost", "lightgbm", "numpy", "sklearn", "xgboost")
+KEPT = ("revision", "catalogue", "explained_eps", "trained_for")
+"""What the first run of a study settles. Later runs go on with it, and are not asked."""
+REVISION = 2
+"""Of the way that windows and features are built."""
+LEAST_EXPLAINED_EPS = 0.3
+UNSURE = "unsure-"
+"""Begins the fingerprint of a model whose changes could go unnoticed."""
+BEFORE = {
+    "revision": 1,
+    "catalogue": 1,
+    "explained_eps": LEAST_EXPLAINED_EPS,
+    "trained_for": "mae",
+}
+"""What fits that lack a setting were made with. Any other that they lack was off."""
 
 
-def fit_settings(
-    settings: Settings, engine: str, data_hash: str, models: Mapping[str, Any]
-) -> dict[str, Any]:
-    """All that decides a fit's result, but its seed and window."""
-    names = {*SHARED, "method", "sampled_rows", *engine_module(engine).SETTINGS}
-    own = {name: _fingerprint(model) for name, model in models.items()}
-    return {
-        "data_hash": data_hash,
-        **settings.model_dump(mode="json", include=names),
-        "models": own,
+def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[str, Any]) -> Plan:
+    module = engine_module(engine)
+    names = {*SHARED, "method", "sampled_rows", *module.SETTINGS}
+    decisive = settings.model_dump(mode="json", include=names) | {
+        "models": {name: fingerprint(m) or UNSURE + uuid4().hex for name, m in models.items()},
+        "revision": REVISION,
+        "catalogue": getattr(module, "CATALOGUE", 1),
+        "explained_eps": max([LEAST_EXPLAINED_EPS, *settings.eps]),
     }
+    features = list(design.features["feature"])
+    windows = tuple(digest([split.key, features]) for split in design.splits)
+    canonical = {name: _canonical(name, value) for name, value in decisive.items()}
+    return Plan(str(settings.study), engine, canonical, settings.seeds, windows, design.data_hash)
 
 
-def refuse_changes(
-    study: str, stored: Mapping[str, dict[str, Any]], wanted: Mapping[str, dict[str, Any]]
-) -> None:
-    """Both mappings hold `fit_settings` by engine."""
-    shared = {name: next(iter(wanted.values()))[name] for name in ("data_hash", *SHARED)}
-    changes = {
-        _describe_change(name, old[name], value)
-        for engine, old in stored.items()
-        for name, value in wanted.get(engine, shared).items()
-        if old.get(name, value) != value
+def setting(plan: Plan, name: str) -> Any:
+    return plan.settings.get(name, BEFORE.get(name))
+
+
+def is_unsure(plan: Plan) -> bool:
+    return any(each.startswith(UNSURE) for each in plan.settings["models"].values())
+
+
+def changes(earlier: Plan, wanted: Plan) -> set[str]:
+    """In words. Plans of two engines are compared only on what engines share."""
+    is_same_engine = earlier.engine == wanted.engine
+    found = {
+        _describe_change(name, setting(earlier, name), value)
+        for name, value in wanted.settings.items()
+        if (name not in KEPT if is_same_engine else name in SHARED)
+        and not _is_same(name, earlier, value)
     }
-    if changes:
-        raise name_taken(study, f"with other settings: {'; '.join(sorted(changes))}")
+    has_keys = any(earlier.windows)
+    if earlier.data_hash != wanted.data_hash and earlier.windows != wanted.windows:
+        found.add("the data has changed")
+    elif not found and has_keys and earlier.windows != wanted.windows:
+        found.add("its windows or features were built by an earlier version")
+    return found
 
 
 def name_taken(study: str, how: str) -> InputError:
@@ -55,60 +78,36 @@ def name_taken(study: str, how: str) -> InputError:
     )
 
 
+def _is_same(name: str, earlier: Plan, value: Any) -> bool:
+    if name not in earlier.settings and name not in BEFORE:
+        return not value
+    old = _canonical(name, setting(earlier, name))
+    return not _changed_models(old, value) if name == "models" else bool(old == value)
+
+
+def _canonical(name: str, value: Any) -> Any:
+    """One spelling of `--known a,b` and `--known b --known a`."""
+    if name in ("time", "id", "known", "ignore", "missing"):
+        parts = [part.strip() for each in value for part in each.split(",")]
+        return parts if name in ("time", "id") else sorted(set(parts))
+    return sorted(value) if name in ("lags", "rolling", "real") else value
+
+
+def _changed_models(old: dict[str, str], new: dict[str, str]) -> list[str]:
+    """Two unsure fingerprints are no change to refuse, and no reason to reuse a fit either."""
+    return sorted(
+        name
+        for name in old | new
+        if old.get(name) != new.get(name)
+        and not (old.get(name, "").startswith(UNSURE) and new.get(name, "").startswith(UNSURE))
+    )
+
+
 def _describe_change(name: str, old: Any, new: Any) -> str:
-    if name == "data_hash":
-        return "the data has changed"
     if name == "models":
-        changed = sorted(model for model in old | new if old.get(model) != new.get(model))
-        return f"your own models have changed ({', '.join(changed)})"
+        return f"your own models have changed ({', '.join(_changed_models(old, new))})"
     old, new = (
         "unset" if value in (None, []) else json.dumps(value, ensure_ascii=False)
         for value in (old, new)
     )
     return f"{option(name)} was {old} and is now {new}"
-
-
-def _fingerprint(model: Any) -> str:
-    return hashlib.sha256(repr(_recipe(model)).encode()).hexdigest()[:16]
-
-
-def _recipe(value: Any) -> Any:
-    """An estimator's parameters and the user's own code in it, the same in every process."""
-    if isinstance(value, FunctionType):
-        is_library = value.__module__.partition(".")[0] in LIBRARIES
-        if is_library:
-            return value.__qualname__
-        captured = _captured(value)
-        return (_recipe(value.__code__), captured) if captured else _recipe(value.__code__)
-    if isinstance(value, CodeType):
-        return value.co_code, value.co_names, _recipe(value.co_consts)
-    if isinstance(value, type):
-        mine = [
-            each for each in value.__mro__ if each.__module__.partition(".")[0] not in LIBRARIES
-        ]
-        methods = [f for each in mine for f in vars(each).values() if isinstance(f, FunctionType)]
-        return value.__name__, _recipe(methods)
-    if isinstance(value, list | tuple):
-        return [_recipe(each) for each in value]
-    if isinstance(value, dict):
-        return sorted((str(key), _recipe(each)) for key, each in value.items())
-    if hasattr(value, "fit"):
-        parameters = value.get_params() if hasattr(value, "get_params") else vars(value)
-        return _recipe(type(value)), _recipe(parameters)
-    return joblib.hash(value)
-
-
-def _captured(function: FunctionType) -> list[tuple[str, str]]:
-    """Constants that a function takes from around it, such as a notebook's `alpha = 0.9`."""
-    seen = inspect.getclosurevars(function)
-    defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
-    values = {**seen.globals, **seen.nonlocals, **defaults}
-    return sorted((name, repr(each)) for name, each in values.items() if _is_constant(each))
-
-
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, dict):
-        return _is_constant(list(value.items()))
-    if isinstance(value, list | tuple):
-        return all(map(_is_constant, value))
-    return isinstance(value, Number | str)

@@ -1,6 +1,6 @@
 // Shows the rows of the chosen view. Users' names reach the page only as text nodes and chart data.
 (() => {
-  const { views, panels } = JSON.parse(document.getElementById("content").textContent);
+  const { views, exhibits } = JSON.parse(document.getElementById("content").textContent);
   const KEYS = ["study", "engine", "method", "eps"];
   const HEADINGS = {
     stable: "Stable: the leading drivers hold, in order",
@@ -80,39 +80,39 @@
   }
 
   // A chart that leaves the page takes its title, its verdict and its legend along.
-  async function save(panel, rows, format) {
-    const title = { text: panel.title, subtitle: [`${caption()} · verdict: ${view.verdict}`, ...panel.legend] };
-    const copy = await vegaEmbed(element("div", {}), { ...panel.spec, title, datasets: { rows } }, EMBED);
+  async function save(exhibit, rows, format) {
+    const title = { text: exhibit.title, subtitle: [`${caption()} · verdict: ${view.verdict}`, ...exhibit.legend] };
+    const copy = await vegaEmbed(element("div", {}), { ...exhibit.spec, title, datasets: { rows } }, EMBED);
     const href = await copy.view.toImageURL(format, format === "png" ? 2 : 1);
-    element("a", { href, download: `${panel.name}.${format}` }).click();
+    element("a", { href, download: `${exhibit.name}.${format}` }).click();
     copy.finalize();
   }
 
-  async function draw(panel) {
-    const body = document.querySelector(`#${panel.name} .body`);
-    const group = panel.groups.find(([key]) => panel.keys.every((name, i) => key[i] === view[name]));
+  async function draw(exhibit) {
+    const body = document.querySelector(`#${exhibit.name} .body`);
+    const group = exhibit.groups.find(([key]) => exhibit.keys.every((name, i) => key[i] === view[name]));
     const width = body.clientWidth;
-    const before = drawn.get(panel);
+    const before = drawn.get(exhibit);
     if (before && before.group === group && before.width === width) return;
     before?.chart?.finalize();
-    drawn.set(panel, { group, width });
-    if (!group) return body.replaceChildren(element("p", { className: "empty" }, panel.empty));
-    if (!panel.spec) return body.replaceChildren(table(panel.columns, group[1]));
+    drawn.set(exhibit, { group, width });
+    if (!group) return body.replaceChildren(element("p", { className: "empty" }, exhibit.empty));
+    if (!exhibit.spec) return body.replaceChildren(table(exhibit.columns, group[1]));
 
-    const rows = group[1].map((row) => Object.fromEntries(row.map((cell, i) => [panel.columns[i], cell])));
-    const place = element("div", {});
+    const rows = group[1].map((row) => Object.fromEntries(row.map((cell, i) => [exhibit.columns[i], cell])));
+    const holder = element("div", {});
     // Labels count toward the width. Vega-Lite would warn of this setting, so Vega gets it directly.
-    const patch = (spec) => (panel.spec.facet ? spec : { ...spec, autosize: { type: "fit-x" } });
-    const chart = await vegaEmbed(place, fitted(panel.spec, rows, width), { ...EMBED, patch });
-    drawn.set(panel, { group, width, chart });
-    const button = (format) => element("button", { onclick: () => save(panel, rows, format) }, format.toUpperCase());
-    body.replaceChildren(place, element("div", {}, button("svg"), button("png")));
+    const patch = (spec) => (exhibit.spec.facet ? spec : { ...spec, autosize: { type: "fit-x" } });
+    const chart = await vegaEmbed(holder, fitted(exhibit.spec, rows, width), { ...EMBED, patch });
+    drawn.set(exhibit, { group, width, chart });
+    const button = (format) => element("button", { onclick: () => save(exhibit, rows, format) }, format.toUpperCase());
+    body.replaceChildren(holder, element("div", {}, button("svg"), button("png")));
   }
 
   function redraw() {
     document.body.ariaBusy = "true";
     const mine = (drawing = drawing.then(async () => {
-      for (const panel of panels) await draw(panel).catch(console.error);
+      for (const exhibit of exhibits) await draw(exhibit).catch(console.error);
       if (drawing === mine) document.body.ariaBusy = "false";
     }));
   }

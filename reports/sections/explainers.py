@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.exhibit import Exhibit, Section
 from rashomon_lab.reports.style import Drawing, names, rho_bars, rho_heatmap, tips, wrapped
 
 
@@ -22,7 +22,7 @@ def _methods(step: int) -> Drawing:
 SECTION = Section(
     "Explainers",
     [
-        Panel(
+        Exhibit(
             "methods",
             "Do two methods tell the same story about one model?",
             "Each cell compares two sound explanations of the same models. Below 1, the choice of "
@@ -34,7 +34,7 @@ SECTION = Section(
             _methods,
             "No model has sound explanations under two methods.",
         ),
-        Panel(
+        Exhibit(
             "audit",
             "The audit",
             "An explanation is sound if it is finite, adds up to the model's prediction and is of "
@@ -47,7 +47,7 @@ SECTION = Section(
             from marts.explanations group by all order by all""",
             empty="No model was explained with this method.",
         ),
-        Panel(
+        Exhibit(
             "left_out",
             "What was left out, and why",
             "These models have no say in any figure above.",
@@ -71,7 +71,7 @@ SECTION = Section(
             from reasons where why is not null group by all order by all""",
             empty="Nothing was left out.",
         ),
-        Panel(
+        Exhibit(
             "aggregation",
             "What another way of averaging would have shown",
             "Agreement of consecutive windows. We average the ranks of sound explanations. If the "
@@ -79,7 +79,7 @@ SECTION = Section(
             "rest.",
             """select study, engine, method, eps, aggregation || 's, ' || scope as way,
                 list_position(['rank', 'share', 'magnitude'], aggregation) * 2
-                    + (scope = 'all')::int as place,
+                    + (scope = 'all')::int as position,
                 mean_spearman as spearman, mean_kendall as kendall, mean_jaccard as jaccard,
                 n_pairs as pairs
             from marts.stability_sensitivity where mean_spearman is not null""",

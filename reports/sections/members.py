@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.exhibit import Exhibit, Section
 from rashomon_lab.reports.style import (
     BLUE,
     GREY,
@@ -87,7 +87,7 @@ def _sizes(step: int) -> Drawing:
 SECTION = Section(
     "The set of good models",
     [
-        Panel(
+        Exhibit(
             "skill",
             "Do the models beat a naive forecast?",
             "Each dot is a model, on test rows that it never saw. Left of the line it does worse "
@@ -97,7 +97,7 @@ SECTION = Section(
             _skill,
             "This study has no naive forecast to compare with, so skill was not checked.",
         ),
-        Panel(
+        Exhibit(
             "gaps",
             "How close is each model to the best?",
             "A model is a member if its validation score lies within ε of the best of its fit. The "
@@ -110,7 +110,7 @@ SECTION = Section(
                 unnest(studies.eps) as a (chosen), unnest(studies.eps) as b (line)""",
             _gaps,
         ),
-        Panel(
+        Exhibit(
             "set_size",
             "Size and families of the set",
             "A wider tolerance lets in more models. Agreement means more when they come from "

@@ -1,6 +1,6 @@
 """What it takes to check or repeat the study."""
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.exhibit import Exhibit, Section
 
 IMPORTED = "The study was imported, so this is not known."
 
@@ -23,7 +23,7 @@ def _entries(column: str) -> str:
 SECTION = Section(
     "For a reviewer",
     [
-        Panel(
+        Exhibit(
             "data",
             "Data",
             "The hash changes if any value that was used does.",
@@ -36,7 +36,7 @@ SECTION = Section(
                 from marts.studies
             ) where "Value" != ''""",
         ),
-        Panel(
+        Exhibit(
             "windows",
             "Windows",
             "Models learn from the training rows. Validation rows choose the set; test rows "
@@ -47,7 +47,7 @@ SECTION = Section(
             from marts.windows where n_train is not null order by window_id""",
             empty=IMPORTED,
         ),
-        Panel(
+        Exhibit(
             "settings",
             "Settings and versions",
             "Settings that are off or left to the data are not listed.",
@@ -64,7 +64,7 @@ SECTION = Section(
                 string_agg(name || ' ' || value, ', ' order by name, value)
             from ({_entries("versions")}) group by all""",
         ),
-        Panel(
+        Exhibit(
             "thresholds",
             "Thresholds",
             "The dbt variables that were in force.",

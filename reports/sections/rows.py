@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from rashomon_lab.reports.panel import NEEDS_ROWS, Panel, Section
+from rashomon_lab.reports.exhibit import NEEDS_ROWS, Exhibit, Section
 from rashomon_lab.reports.style import (
     BLUE,
     GREY,
@@ -23,15 +23,15 @@ VIEW = "$study as study, $engine as engine, $method as method"
 
 def _leaders(count: int) -> str:
     return f"""
-    select feature, row_number() over (order by rank, feature) as place
-    from marts.importances where {FIT} qualify place <= {count}
+    select feature, row_number() over (order by rank, feature) as position
+    from marts.importances where {FIT} qualify position <= {count}
     """
 
 
 # Dots that would cover each other fan out from the middle of their line.
 BEESWARM = f"""
 with dots as (
-    select feature, place, row_id, value as shap
+    select feature, position, row_id, value as shap
     from marts.shap_values inner join ({_leaders(10)}) using (feature)
     where {FIT}
     qualify dense_rank() over (order by hash(row_id)) <= 250
@@ -40,7 +40,7 @@ stacked as (
     select *, row_number() over (partition by feature, bin order by row_id) as height
     from (select *, round(60 * shap / nullif(max(abs(shap)) over (), 0)) as bin from dots)
 )
-select {VIEW}, feature, place, shap, round(if(label is null, percentile, null), 2) as percentile,
+select {VIEW}, feature, position, shap, round(if(label is null, percentile, null), 2) as percentile,
     round(height // 2 * (height % 2 * 2 - 1)
         / greatest(20, max(height) over (partition by feature)), 2) as fan
 from stacked
@@ -86,7 +86,7 @@ def _dependence(step: int) -> Drawing:
     def shown(of_numbers: float, of_text: float) -> Any:
         return alt.condition("isValid(datum.label)", alt.value(of_text), alt.value(of_numbers))
 
-    tooltip = tips(label="", feature_value=".4~g", shap_median=".3~g", rows=",", models=",")
+    tooltip = tips(values="", shap_median=".3~g", rows=",", models=",")
     chart = alt.layer(
         bins.mark_area().encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0.22, 0)),
         bins.mark_line().encode(y=y, opacity=shown(1, 0)),
@@ -94,7 +94,7 @@ def _dependence(step: int) -> Drawing:
         bins.mark_text(angle=270, dy=11, fontSize=10).encode(y=y, text="name:N"),
         bins.mark_circle(size=22, opacity=1).encode(y=y, tooltip=tooltip),
     ).transform_calculate(name="isValid(datum.label) ? datum.label : ''")
-    return small_multiples(chart, "feature", "place").resolve_scale(
+    return small_multiples(chart, "feature", "position").resolve_scale(
         x="independent", y="independent"
     )
 
@@ -117,14 +117,14 @@ select {VIEW}, feature, bars.value as shap, coalesce(label, printf('%.4g', given
         coalesce(replace(strftime("time", '%Y-%m-%d %H:%M'), ' 00:00', ''), 'row ' || row_id),
         printf('predicts %.4g', prediction)
     ) as twin,
-    dense_rank() over (order by contrast desc, feature) as place
+    dense_rank() over (order by contrast desc, feature) as position
 from bars
 left join (from marts.feature_values where {WINDOW}) as given using (feature, row_id)
 left join (
     from marts.predictions
     where {WINDOW} and engine = $engine and seed = $seed and model = $model
 ) using (row_id)
-qualify place <= 8
+qualify position <= 8
 """
 
 
@@ -146,7 +146,7 @@ def _twins(step: int) -> Drawing:
 SECTION = Section(
     "Rows",
     [
-        Panel(
+        Exhibit(
             "beeswarm",
             "One model, row by row",
             "Each dot is a test row of the latest window, under its best model. Right of 0 the "
@@ -156,24 +156,24 @@ SECTION = Section(
             "This needs sound SHAP values by row, which this view does not have.",
             by_row=True,
         ),
-        Panel(
+        Exhibit(
             "dependence",
             "How the leading features act",
             "The line is a feature's typical effect at each of its values in the latest window, "
             "and the band spans the good models. Where it is wide, they disagree on the effect.",
-            f"""select study, engine, method, eps, feature, place, label,
+            f"""select study, engine, method, eps, feature, position, label,
                 if(label is null, feature_value, bin) as feature_value, shap_min,
-                shap_median, shap_max, n_rows as "rows", n_models as models
+                shap_median, shap_max, n_rows as "rows", n_models as models, bin_label as "values"
             from marts.dependence_bands inner join ({_leaders(6)}) using (feature)
             where {WINDOW} and engine = $engine and method = $method
             qualify row_number() over (
                 partition by eps, feature order by n_rows desc, bin
-            ) <= 30""",
+            ) <= 30 or label is null""",
             _dependence,
             NEEDS_ROWS,
             by_row=True,
         ),
-        Panel(
+        Exhibit(
             "twins",
             "Same forecast, different reasons",
             "Two rows that the best model of the latest window forecasts much alike. A forecast "

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section
+from rashomon_lab.reports.exhibit import Exhibit, Section
 from rashomon_lab.reports.style import INK, ORANGE, SKY, Drawing, names, percent, tips
 
 SHOWN = 20
@@ -14,15 +14,14 @@ LEGEND = (
 
 
 def _importance_sql(mart: str, name: str) -> str:
-    # The last tier is only what is left over, so it is not shown as one.
     return f"""
     select study, engine, method, eps, {name} as name, share, share_low, share_high, share_min,
         share_max, min_rank as best_rank, max_rank as worst_rank, n_models as models,
-        row_number() over (view order by tier, rank, share desc, {name}) as place,
-        if(tier < max(tier) over view, 'tier ' || tier, '{UNORDERED}') as tier
+        row_number() over (view order by tier, rank, share desc, {name}) as position,
+        coalesce('tier ' || tier, '{UNORDERED}') as tier
     from marts.{mart}
     window view as (partition by study, engine, method, eps)
-    qualify place <= if(share < 0.005, {SHOWN // 2}, {SHOWN})
+    qualify position <= if(share < 0.005, {SHOWN // 2}, {SHOWN})
     """
 
 
@@ -66,7 +65,7 @@ def _importance(step: int) -> Drawing:
 SECTION = Section(
     "The chart for the slide",
     [
-        Panel(
+        Exhibit(
             "importance",
             "What drives the forecast",
             f"The leading features, {SHOWN} at most. You can say that a tier leads all below it, "
@@ -77,17 +76,17 @@ SECTION = Section(
             _importance,
             legend=LEGEND,
         ),
-        Panel(
+        Exhibit(
             "group_importance",
             "The same, by group of features",
             "Related features, such as the lags of one variable, trade credit. Their sum often "
-            "holds its place where they do not.",
+            "holds its position where they do not.",
             _importance_sql("group_stability", "feature_group"),
             _importance,
             "Groups are summed row by row, and this view has no sound SHAP values by row.",
             legend=LEGEND,
         ),
-        Panel(
+        Exhibit(
             "kinds",
             "How much models differ, by kind of feature",
             "SHAP-CV is the spread of an importance across the good models, over its mean. At 0 "
@@ -97,7 +96,7 @@ SECTION = Section(
                 round(median_shap_cv, 2) as "Median SHAP-CV"
             from marts.kind_stability order by share desc""",
         ),
-        Panel(
+        Exhibit(
             "correlations",
             "Features that move together",
             "Equally good models can credit either one of such a pair. These are the eight "

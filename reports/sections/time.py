@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section, leading_features
+from rashomon_lab.reports.exhibit import Exhibit, Section, leading_features
 from rashomon_lab.reports.style import (
     Drawing,
     colours,
@@ -25,7 +25,7 @@ def _paths(step: int) -> Drawing:
         .encode(
             x=alt.X("window:O", axis=alt.Axis(labelAngle=0), scale=alt.Scale(padding=0.15)),
             y=alt.Y("rank:Q", scale=ranks, axis=alt.Axis(tickMinStep=1, format="d")),
-            color=colours("feature", order="place"),
+            color=colours("feature", order="position"),
             tooltip=tips(feature="", window="d", rank="~g", share=".1%", models=","),
         )
         .properties(height=260)
@@ -36,7 +36,7 @@ def _against_eps_sql(mart: str) -> str:
     return f"""
     select method, study as data_set, engine as search, eps as tolerance, mean_spearman as spearman,
         std_spearman as sigma, mean_kendall as kendall, mean_jaccard as jaccard, n_pairs as pairs,
-        mean_set_size as set_size, dense_rank() over (order by study) as place
+        mean_set_size as set_size, dense_rank() over (order by study) as position
     from marts.{mart} where mean_spearman is not null
     """
 
@@ -61,7 +61,7 @@ def _against_eps(step: int) -> Drawing:
     ).transform_calculate(
         low="max(datum.spearman - datum.sigma, -1)", high="min(datum.spearman + datum.sigma, 1)"
     )
-    return small_multiples(chart, "data_set", "place").resolve_axis(
+    return small_multiples(chart, "data_set", "position").resolve_axis(
         x="independent", y="independent"
     )
 
@@ -77,31 +77,31 @@ def _overview(step: int) -> Drawing:
 SECTION = Section(
     "Across time",
     [
-        Panel(
+        Exhibit(
             "rank_paths",
             "Rank in each window",
             "Each line is one of the leading features, ranked by the good models of each window. "
             "Lines that cross are an order that a refit changed.",
             f"""with leaders as ({leading_features(PATHS_SHOWN)})
-            select study, engine, method, eps, feature, place, window_id as "window", rank, share,
-                n_models as models
+            select study, engine, method, eps, feature, position, window_id as "window", rank,
+                share, n_models as models
             from marts.rank_paths inner join leaders using (study, engine, method, eps, feature)
             where level = 'feature'""",
             _paths,
         ),
-        Panel(
+        Exhibit(
             "sources",
             "Where does the disagreement come from?",
             "Agreement of two single models that differ in one thing. The shortest bar is the "
             "main source.",
             """select study, engine, method, eps, 'another ' || source as source,
-                mean_spearman as spearman, mean_spearman as place, mean_kendall as kendall,
+                mean_spearman as spearman, mean_spearman as position, mean_kendall as kendall,
                 mean_jaccard as jaccard, n_pairs as pairs
             from marts.disagreement_sources where mean_spearman is not null""",
             lambda step: rho_bars("source", 28),
             "No two sound members can be compared in this view.",
         ),
-        Panel(
+        Exhibit(
             "temporal_stability",
             "Agreement of consecutive windows, against ε",
             "The line compares the set's average ranking from one window to the next, and the "
@@ -110,7 +110,7 @@ SECTION = Section(
             _against_eps,
             ONE_WINDOW,
         ),
-        Panel(
+        Exhibit(
             "within_fit_stability",
             "Agreement within a fit, against ε",
             "The same for pairs of members of one fit. It tends to fall as worse models are let "
@@ -119,7 +119,7 @@ SECTION = Section(
             _against_eps,
             "No fit has two distinct members with sound explanations.",
         ),
-        Panel(
+        Exhibit(
             "overview",
             "Agreement of consecutive windows, by study and engine",
             "All studies that have this method and ε. Darker is more stable.",
@@ -127,7 +127,7 @@ SECTION = Section(
             _overview,
             ONE_WINDOW,
         ),
-        Panel(
+        Exhibit(
             "engines",
             "Do the engines agree?",
             "Pairs of members that two searches found on the same window.",

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from rashomon_lab.reports.panel import Panel, Section, leading_features
+from rashomon_lab.reports.exhibit import Exhibit, Section, leading_features
 from rashomon_lab.reports.style import (
     Drawing,
     by_family,
@@ -13,6 +13,7 @@ from rashomon_lab.reports.style import (
     rho_heatmap,
     tips,
 )
+from rashomon_lab.reports.summary import OWN_MODELS
 
 MODELS_SHOWN = 16
 FEATURES_SHOWN = 6
@@ -41,7 +42,7 @@ both_ways as (
     select * replace (model_b as model_a, model_a as model_b, family_b as family_a)
     from marts.model_pairs
 )
-select study, engine, method, eps, a.number as place, a.model,
+select study, engine, method, eps, a.number as position, a.model,
     a.number || ' ' || family_a as member,
     b.number as against, spearman, kendall, jaccard, seed, window_id as "window"
 from models as a
@@ -67,7 +68,7 @@ def _pairs(step: int) -> Drawing:
 def _subsets_sql(split: str) -> str:
     return f"""
     with leaders as ({leading_features(FEATURES_SHOWN)})
-    select study, engine, method, eps, feature, place, subset, share, rank, n_models as models
+    select study, engine, method, eps, feature, position, subset, share, rank, n_models as models
     from marts.subset_ranks inner join leaders using (study, engine, method, eps, feature)
     where split_by = '{split}'
     """
@@ -91,7 +92,7 @@ def _subsets(colour: alt.Color, step: int) -> Drawing:
 SECTION = Section(
     "Within a fit",
     [
-        Panel(
+        Exhibit(
             "pairs",
             "Do equally good models rank the features alike?",
             f"Each cell compares two members of the largest set, best first and {MODELS_SHOWN} at "
@@ -100,42 +101,38 @@ SECTION = Section(
             _pairs,
             "No fit has two distinct members with sound explanations at this ε.",
         ),
-        Panel(
+        Exhibit(
             "by_family",
             "The leading features, by model family",
             "Bars of unequal length mean that the story depends on the kind of model.",
             by_family(_subsets_sql("family"), "subset"),
             lambda step: _subsets(family_colours("subset"), step),
         ),
-        Panel(
+        Exhibit(
             "by_seed",
             "The leading features, by seed",
             "Bars of unequal length mean that the story depends on chance in the search.",
             _subsets_sql("seed"),
             lambda step: _subsets(colours("subset", "seed"), step),
         ),
-        Panel(
+        Exhibit(
             "own_models",
             "Is your own model's story typical?",
             "It is if it agrees with the members about as well as they do with each other, and has "
             "the same leaders.",
-            """select study, engine, method, eps, model as "Model", window_id as "Window",
-                if(is_member, 'yes', 'no') as "Member", printf('%.0f%%', 100 * skill) as "Skill",
-                round(mean_spearman, 2) as "ρ with members",
-                round(members_spearman, 2) as "ρ among them",
-                coalesce(array_to_string(leaders, ' › '), reason) as "Its leaders",
-                array_to_string(members_leaders, ' › ') as "Theirs"
-            from marts.own_models order by model, window_id""",
+            f"""select study, engine, method, eps, own.* exclude (set_id)
+            from ({OWN_MODELS}) as own inner join marts.verdicts using (set_id)
+            order by "Your model", "Window" """,
             empty="This study has no model of your own. You can add one from Python.",
         ),
-        Panel(
+        Exhibit(
             "top_five",
             "The top five of each family and seed",
             "What the slide would list, had only these models been tried.",
             """select study, engine, method, eps,
                 if(split_by = 'seed', 'seed ' || subset, subset) as "Models",
                 array_to_string(list(feature order by rank, feature)[:5], ' › ') as "Top five"
-            from marts.subset_ranks
+            from marts.subset_ranks where share > 0
             group by study, engine, method, eps, split_by, subset
             order by split_by, length(subset) * (split_by = 'seed')::int, subset""",
         ),

@@ -43,7 +43,7 @@ def saved(folder, text, name="data.csv", encoding="utf-8"):
 
 def features_of(window):
     """The test rows, each with its features."""
-    return window.tables["test_rows"].join(pd.DataFrame(window.test.X, columns=window.features))
+    return rows_tested(window).join(pd.DataFrame(window.test.X, columns=window.features))
 
 
 def ragged(seed, count=8):
@@ -57,3 +57,10 @@ def ragged(seed, count=8):
         clerk = random.choice([f"c{k}" for k in range(40)], len(part))
         parts.append(part.assign(unique_id=f"s{n}", clerk=clerk, size=n % 3 / 2, town=f"t{n % 4}"))
     return pd.concat(parts, ignore_index=True).sample(frac=0.9, random_state=seed).sort_index()
+
+
+def rows_tested(window):
+    """The test rows as the warehouse gets them, with a column for each naive forecast."""
+    rows, naive = (window.tables[t].query("period == 'test'") for t in ("rows", "naive_forecasts"))
+    naive = naive.pivot(index="row_id", columns="naive", values="prediction").add_prefix("naive_")
+    return rows.join(naive, "row_id")

@@ -15,7 +15,7 @@ from rashomon_lab.ingest.datasets import benchmarks
 from rashomon_lab.ingest.datasets.benchmarks import NAMES, Download, fetch_benchmark
 from rashomon_lab.ingest.errors import InputError
 from tests.shared_data import shared
-from tests.test_ingest.samples import design
+from tests.test_ingest.samples import design, rows_tested
 
 ETT = b"date,HUFL,OT\n2016-07-01 00:00:00,5.8,30.5\n2016-07-01 01:00:00,5.7,27.8\n"
 
@@ -82,7 +82,7 @@ def test_m4_is_read_from_the_originals_format(served):
     (served / "Monthly-train.csv").write_text("\n".join(lines))
     (served / "M4-info.csv").write_text("M4id,StartingDate\nM1,01-06-86 12:00\nM2,01-01-01 12:00\n")
     data, options = fetch_benchmark("m4_monthly")
-    last = design(data, **options).window(1).tables["test_rows"].groupby("series")["time"].max()
+    last = rows_tested(design(data, **options).window(1)).groupby("series")["time"].max()
     assert list(last) == [pd.Timestamp("1993-11-01"), pd.Timestamp("2007-08-01")]
 
 

@@ -5,7 +5,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from rashomon_lab.ingest.datasets.demo import demo_settings
 from rashomon_lab.ingest.errors import InputError
-from tests.test_ingest.samples import design, features_of, panel, series
+from tests.test_ingest.samples import design, features_of, panel, rows_tested, series
 
 SETTINGS = [
     {},
@@ -85,7 +85,7 @@ def test_features_equal_a_look_up_by_series_and_date():
 def test_a_missing_target_is_never_a_label():
     frame = series()
     frame.loc[190, "y"] = np.nan
-    assert frame["ds"][190] not in set(design(frame).window(2).tables["test_rows"]["time"])
+    assert frame["ds"][190] not in set(rows_tested(design(frame).window(2))["time"])
 
 
 @pytest.mark.parametrize("difference", [False, True])
@@ -118,7 +118,7 @@ def test_a_series_launched_at_the_end_of_training_does_not_decide_the_score():
     frame.loc[:98, "y"] = 0.0
     frame.loc[99, "y"] = 0.01
     frame.loc[100:124, "y"] = 0.0
-    rows = design(frame).window(0).tables["test_rows"]
+    rows = rows_tested(design(frame).window(0))
     errors = (rows["actual"] - rows["naive_last"]).abs().groupby(rows["series"]).sum()
     assert errors["s000"] < 0.3 * errors.sum()
 
@@ -134,14 +134,14 @@ def test_series_that_share_no_calendar_are_aligned_on_their_ends_only_on_request
     with pytest.raises(InputError, match="--align end"):
         design(pd.concat(parts))
     window = design(pd.concat(parts), test_size=10, align="end").window(2)
-    ends = window.tables["test_rows"].groupby("series")["time"].max()
+    ends = rows_tested(window).groupby("series")["time"].max()
     assert list(ends) == [part["ds"].max() for part in parts]
     assert window.tables["windows"]["test_end"].isna().all()
 
 
 def test_series_that_start_late_or_end_early_keep_their_calendar():
     frame = panel(5).drop([*range(150, 200), *range(200, 240), *range(520, 600)])
-    rows = design(frame).window(0).tables["test_rows"]
+    rows = rows_tested(design(frame).window(0))
     assert (rows.groupby("step")["time"].nunique() == 1).all()
 
 
@@ -161,7 +161,7 @@ def test_a_finished_table_is_taken_as_it_is():
     frame = panel().drop(columns="sky")
     window = design(frame, features_as_is=True, gap=4).window(0)
     frame["known"] = frame.groupby("unique_id")["y"].shift(5)
-    rows = window.tables["test_rows"].merge(
+    rows = rows_tested(window).merge(
         frame, left_on=["series", "time"], right_on=["unique_id", "ds"]
     )
     assert window.features == ("price",)

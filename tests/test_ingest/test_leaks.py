@@ -9,7 +9,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from rashomon_lab.ingest.design.build import build_design
 from rashomon_lab.ingest.errors import InputError
-from tests.test_ingest.samples import design, panel, ragged, read, series
+from tests.test_ingest.samples import design, panel, ragged, read, rows_tested, series
 
 SHAPES = [
     {},
@@ -72,7 +72,7 @@ def test_a_column_that_looked_static_is_not_read_after_the_origin():
     frame.loc[190:199, "size"] = 9.0
     window = design(frame, target="y").window(2)
     is_nine = window.test.X[:, window.features.index("size")] == 9
-    assert window.tables["test_rows"]["time"][is_nine].min() == frame["ds"][191]
+    assert rows_tested(window)["time"][is_nine].min() == frame["ds"][191]
 
 
 def test_noise_text_tells_a_forest_nothing_and_real_text_does():

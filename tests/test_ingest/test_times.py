@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from rashomon_lab.ingest.errors import InputError
-from tests.test_ingest.samples import design, features_of, panel, read, series
+from tests.test_ingest.samples import design, features_of, panel, read, rows_tested, series
 
 
 def spelled(frame, pattern):
@@ -73,7 +73,7 @@ def test_steps_may_be_numbers():
     frame = series(120).assign(ds=np.arange(120) * 5 + 10).drop(7)
     facts = read(frame).facts
     assert (facts["first"], facts["step"], facts["missing_steps"]) == (10, "5 steps", 1)
-    assert design(frame).window(0).tables["test_rows"]["time"].isna().all()
+    assert rows_tested(design(frame).window(0))["time"].isna().all()
 
 
 def test_a_clock_that_jitters_keeps_its_step():

@@ -30,7 +30,10 @@ def random_models(number):
             mae = round(best * random.choice([1, 1.02, 1.05, 1.13, 1.2, 1.4]), 6) if place else best
             mae += 0.1 * (best == 0 and place % 2)
             family = ("f", "g")[place % 2]
-            models.append(Model(f"m{place}", values, mae, window_id, seed, family=family))
+            unlike = {"prediction_hash": f"{seed} {place}"}
+            models.append(
+                Model(f"m{place}", values, mae, window_id, seed, family=family, scores=unlike)
+            )
     return models
 
 
@@ -97,6 +100,15 @@ def _correlated():
     )
 
 
+def _hourly():
+    """Hour 5 alone raises the forecast, and the weather takes a new value in each row."""
+    hours, weather = np.arange(240) % 24, np.arange(240) / 7
+    values = pd.DataFrame({"hour": hours, "weather": weather}).reset_index(names="row_id")
+    more = {"feature_values": values.melt("row_id", var_name="feature").assign(window_id=0)}
+    shap = np.column_stack([np.where(hours == 5, 3.0, -1.0), weather])
+    return study("hourly", [Model("m", shap)], ["hour", "weather"], more=more)
+
+
 def _sparse():
     rows = [[1, -1, 0], [0, 0, 4], [2, 1, 0], [0, -3, 0]]
     whole = study("sparse", [Model("m", rows, row_ids=[5, 7, 8, 20])], ABC, groups=["g", "g", "c"])
@@ -127,7 +139,15 @@ def studies():
         trained_study("overlapping", label_span=10, **one),
         trained_study("one block", label_span=30, **one),
         trained_study("long", n_rows=1000, **one),
-        study("audit", _audited(), ABC),
+        study(
+            "audit",
+            [
+                replace(m, scores={"prediction_hash": f"{m.seed} {m.name}", **m.scores})
+                for m in _audited()
+            ],
+            ABC,
+        ),
+        _hourly(),
         study("copies", _copies(), ABC),
         study("years", [Model("m", [3, 2, 1], window_id=year) for year in (2019, 2021)], ABC),
         *map(_scored, ("mae", "rmse", "ic")),

@@ -29,6 +29,15 @@ def edited(planted, table, edit):
     return replace(planted, tables=tables)
 
 
+def with_naives(planted, **forecasts):
+    def edit(rows):
+        for naive, values in forecasts.items():
+            rows.loc[rows.naive == naive, "prediction"] = values
+        return rows
+
+    return edited(planted, "naive_forecasts", edit)
+
+
 def from_importances():
     other_engine = [
         Model(f"m{n}", SWAPPED, 1 + n / 1000, window, engine="other", method="native")
@@ -96,11 +105,8 @@ def from_training():
         """Make the last-value forecast miss by these multiples of the best model's error."""
         best = pd.concat(planted.tables["predictions"]).query("model == 'model_0'")
 
-        def edit(rows):
-            miss = best.prediction.to_numpy() - rows.actual
-            return rows.assign(naive_last=rows.actual + miss * errors)
-
-        return edited(planted, "test_rows", edit)
+        actual = pd.concat(planted.tables["rows"]).actual.to_numpy()
+        return with_naives(planted, last=actual + (best.prediction.to_numpy() - actual) * errors)
 
     def spoil_best(rows):
         return rows.assign(prediction=rows.prediction.where(rows.model != "model_0", 50.0))
@@ -110,6 +116,9 @@ def from_training():
         rows.loc[rows.feature == "x1", "value"] = first
         return rows
 
+    def as_text(rows):
+        return rows.assign(label=np.where(rows.value > 0, "high", "low"))
+
     def outdated(rows):
         """In the last window the truth turns to (2, 4, 1, 0), and the models do not."""
         values = pd.concat(trained("same draw").tables["feature_values"])
@@ -118,21 +127,23 @@ def from_training():
         return rows.assign(actual=rows.actual + change * (rows.window_id == 2))
 
     def as_panel(planted):
-        planted = edited(planted, "test_rows", lambda rows: rows.assign(step=rows.row_id // 10))
+        planted = edited(planted, "rows", lambda rows: rows.assign(step=rows.row_id // 10))
         return edited(planted, "models", lambda rows: rows.assign(val_ic=1 / rows.val_mae))
 
     def upside_down(rows):
         return rows.assign(prediction=-rows.prediction)
 
-    def hopeless_naives(rows):
-        return rows.assign(**{f"naive_{n}": -rows.actual for n in ("last", "seasonal", "median")})
-
     def shuffled(rows):
         return rows.assign(prediction=np.random.default_rng(0).permutation(rows.prediction))
 
-    ranked = edited(as_panel(trained("ic of zero", metric="ic")), "test_rows", hopeless_naives)
+    ranked = as_panel(trained("ic of zero", metric="ic"))
+    hopeless = -pd.concat(ranked.tables["rows"]).actual.to_numpy()
+    ranked = with_naives(ranked, last=hopeless, seasonal=hopeless, median=hopeless)
     return [
         trained("clear"),
+        edited(
+            edited(trained("text copies"), "feature_values", copy_first), "feature_values", as_text
+        ),
         trained("rmse", metric="rmse"),
         trained("changing", [(4, 2, 1, 0), (4, 2, 1, 0), (2, 4, 1, 0)]),
         trained("overlapping", label_span=100),
@@ -140,7 +151,7 @@ def from_training():
         with_naive(trained("by a hair"), 1.01),
         with_naive(trained("by luck"), np.tile(np.repeat([3.0, 0.9], [20, 180]), 3)),
         with_naive(trained("not always"), np.repeat([3.0, 3.0, 0.95], 200)),
-        edited(trained("outdated"), "test_rows", outdated),
+        edited(trained("outdated"), "rows", outdated),
         edited(trained("bad pick"), "predictions", spoil_best),
         edited(trained("duplicates"), "feature_values", copy_first),
         edited(trained("same hash"), "models", lambda rows: rows.assign(prediction_hash="same")),

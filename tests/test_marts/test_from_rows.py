@@ -200,8 +200,15 @@ def test_shap_values_add_up_to_the_predictions(mart, shap):
     assert_close(found.prediction, shap["h2o", 1, 2, "model_3", "path_dependent"].sum(axis=1))
 
 
-def test_only_strongly_correlated_numbers_are_listed(mart):
-    [found] = mart("feature_correlations", study="correlated").itertuples()
+def test_each_hour_has_a_bin_and_other_bins_are_labelled_by_their_range(mart):
+    hours = mart("dependence_bands", study="hourly", eps=0.05, feature="hour")
+    assert list(hours.shap_median) == [-1] * 5 + [3] + [-1] * 18
+    weather = mart("dependence_bands", study="hourly", eps=0.05, feature="weather")
+    assert (len(weather), weather.bin_label[0]) == (20, f"0 to {11 / 7:.6g}")
+
+
+def test_only_strongly_correlated_features_are_listed_and_text_is_among_them(mart):
+    found = mart("feature_correlations", study="correlated").set_index(["feature_a", "feature_b"])
     x, near = (mart("feature_values", study="correlated", feature=f).value for f in ("x", "near"))
-    assert (found.feature_a, found.feature_b) == ("x", "near")
-    assert_close(found.correlation, x.corr(near), 1e-6)
+    assert set(found.index) == {("x", "near"), ("x", "text"), ("near", "text")}
+    assert_close(found.correlation["x", "near"], x.corr(near), 1e-6)

@@ -1,5 +1,6 @@
 """What the dbt project promises as a whole, and what its docs say."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -7,11 +8,15 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rashomon_lab.warehouse.dbt import refresh
+from rashomon_lab.warehouse.errors import WarehouseError
+from rashomon_lab.warehouse.load import load
 from rashomon_lab.warehouse.query import query
 from tests.shared_data import shared
+from tests.synthetic import trained_study
 
 ROOT = Path(__file__).parents[2]
-MARTS = sorted(file.stem for file in (ROOT / "dbt_project" / "marts").glob("*.sql"))
+MARTS = sorted(file.stem for file in (ROOT / "dbt_project" / "marts").rglob("*.sql"))
 RECIPES = dict(
     re.findall(
         r"^## ([^\n]+).*?```sql\n(.*?)```",
@@ -65,3 +70,31 @@ def test_views_do_not_name_the_file_that_they_were_built_in(warehouse):
     views = query(warehouse, "select sql from duckdb_views() where schema_name = 'marts'").sql
     assert len(views) > 0
     assert not views.str.contains("warehouse").any()
+
+
+def test_only_staging_reads_raw_and_no_step_reads_a_mart(warehouse):
+    manifest = json.loads((warehouse.parent / "dbt/target/manifest.json").read_text("utf-8"))
+    models = {key: node for key, node in manifest["nodes"].items() if key.startswith("model.")}
+    read = {
+        (node["schema"], models[key]["schema"] if key in models else key.partition(".")[0])
+        for node in models.values()
+        for key in node["depends_on"]["nodes"]
+    }
+    assert {layer for layer, other in read if other == "source"} == {"staging"}
+    assert {layer for layer, other in read if other == "marts"} <= {"marts"}
+    assert {other for layer, other in read if layer == "staging"} <= {"source", "staging"}
+    assert [key for key, node in models.items() if "raw." in node["raw_code"]] == []
+
+
+def test_a_set_has_the_same_id_in_every_warehouse(mart):
+    expected = hashlib.md5(b'["full","quick","interventional",0.05]').hexdigest()[:12]
+    found = mart("verdicts", study="full", engine="quick", method="interventional", eps=0.05)
+    assert found.set_id.item() == expected
+
+
+def test_a_run_stops_at_a_model_that_was_scored_on_a_part_of_the_rows(tmp_path):
+    planted = trained_study("s", n_seeds=1, n_windows=1)
+    planted.tables["predictions"][0] = planted.tables["predictions"][0][5:]
+    load(tmp_path / "w.duckdb", [planted])
+    with pytest.raises(WarehouseError, match="forecasts_cover_their_periods"):
+        refresh(tmp_path / "w.duckdb", tmp_path)

@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import spearmanr
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
-from rashomon_lab.warehouse.claims import check_claim
+from rashomon_lab.reports.checks import check_claim
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.load import load
 from rashomon_lab.warehouse.query import query
-from rashomon_lab.warehouse.views import verdicts
+from rashomon_lab.warehouse.sets import verdicts
 from tests.test_marts import planted_studies as planted
 
 # The verdict, the depths at which the claim holds, and words of the reason.
@@ -47,9 +48,10 @@ EXPECTED = {
         "(repeating the last value) on test rows: their error is 1.0% lower",
     ),
     "by luck": ("no_skill", [], "could be chance"),
-    "not always": ("no_skill", [], "but no better in window 2"),
+    "not always": ("no_skill", [], "but 5.3% higher in window 2 (2022-03-11 to 2022-09-26)"),
     "bad pick": ("no_skill", [], "higher"),
     "duplicates": ("partly_stable", [2, 3], "x0 and x1 lead"),
+    "text copies": ("partly_stable", [2, 3], "x0 and x1 lead"),
     "same hash": ("insufficient_evidence", [], "only one good model"),
     "ic": ("stable", [1, 2, 3], "x0 leads"),
     "negative ic": ("no_skill", [], "their IC is"),
@@ -112,8 +114,9 @@ def test_tiers_are_cut_where_claims_hold(path):
     tiers = (
         "select tier from marts.feature_stability where study = ? and eps = 0.05 order by feature"
     )
-    assert query(path, tiers, ["three of four"]).tier.tolist() == [1, 1, 2, 3]
-    assert query(path, tiers, ["noise"]).tier.tolist() == [1, 1, 1, 1]
+    assert query(path, tiers, ["three of four"]).tier.fillna(0).tolist() == [1, 1, 2, 0]
+    for study in ("noise", "scrambled", "one window"):
+        assert query(path, tiers, [study]).tier.isna().tolist() == [True] * 4
 
 
 def test_a_group_can_lead_where_none_of_its_features_does(path):
@@ -122,13 +125,17 @@ def test_a_group_can_lead_where_none_of_its_features_does(path):
     tiers = (
         "select tier from marts.group_stability where study = 'traded' and eps = 0.05 order by rank"
     )
-    assert query(path, tiers).tier.tolist() == [1, 2, 3]
+    assert query(path, tiers).tier.fillna(0).tolist() == [1, 2, 0]
 
 
 @pytest.mark.parametrize("study", ["clear", "ic"])
 def test_skill_is_that_of_the_best_model_on_validation(headlines, studies, study):
-    [predictions], [rows] = (studies[study].tables[name] for name in ("predictions", "test_rows"))
+    [predictions], [rows], [naives] = (
+        studies[study].tables[name] for name in ("predictions", "rows", "naive_forecasts")
+    )
+    naives = naives.pivot(index=["window_id", "row_id"], columns="naive", values="prediction")
     rows = rows.merge(predictions[predictions.model == "model_0"])
+    rows = rows.merge(naives.add_prefix("naive_").reset_index())
     skills = []
     for _, window in rows.groupby("window_id"):
         forecasts = window[["prediction", "naive_last", "naive_seasonal"]]
@@ -141,6 +148,30 @@ def test_skill_is_that_of_the_best_model_on_validation(headlines, studies, study
             skills.append(1 - model / min(*naive, window.actual.abs().mean()))
     assert headlines.skill[study] == pytest.approx(np.mean(skills))
     assert headlines.worst_window_skill[study] == pytest.approx(min(skills))
+
+
+@pytest.mark.parametrize("study", ["clear", "rmse", "ic"])
+def test_a_models_skill_means_what_the_verdicts_does(path, headlines, study):
+    best = query(path, "from marts.model_scores where study = ? and score_rank = 1", [study])
+    assert best.skill.min() == pytest.approx(headlines.worst_window_skill[study])
+
+
+def test_scores_equal_scikit_learns_and_scipys(path, studies):
+    [predictions], [rows] = (studies["ic"].tables[name] for name in ("predictions", "rows"))
+    rows = rows.merge(predictions.query("model == 'model_1' and window_id == 1"))
+    by_date = [spearmanr(date.actual, date.prediction)[0] for _, date in rows.groupby("step")]
+    found = query(
+        path,
+        """select metric, score from marts.scores
+        where study = 'ic' and model = 'model_1' and window_id = 1 and period = 'test'""",
+    )
+    assert dict(found.to_numpy()) == pytest.approx(
+        {
+            "mae": mean_absolute_error(rows.actual, rows.prediction),
+            "rmse": root_mean_squared_error(rows.actual, rows.prediction),
+            "ic": np.mean(by_date),
+        }
+    )
 
 
 def test_row_noise_is_the_standard_error_of_a_ratio_over_blocks(path, claims):

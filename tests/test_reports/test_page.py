@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import rashomon_lab
-from rashomon_lab.reports.charts import PANELS
+from rashomon_lab.reports.charts import EXHIBITS
 from tests.product import rashomon, sales
 
 NAMES = ["</script><b>x", "a.b[0]", 'it\'s "q"', "温度"]
@@ -34,12 +34,13 @@ def lab(tmp_path_factory):
 
     table = sales(500).rename(columns=dict(zip(["price", "promo", "weather"], NAMES, strict=False)))
     table[NAMES[3]] = table[NAMES[0]] + rng.normal(0, 0.5, len(table))
+    table["constructor"] = rng.normal(size=len(table))
     table[LONG] = rng.choice(["<i>low", "high"], len(table))
     table["sales"] += table[LONG].eq("high") * 2
     return rashomon_lab.run(
         table,
         target="sales",
-        known=[*NAMES, LONG],
+        known=[*NAMES, LONG, "constructor"],
         study=STUDY,
         method=["interventional", "saabas"],
         lags=1,
@@ -93,7 +94,7 @@ def marks(page, chart):
 def test_the_verdict_comes_first_and_every_chart_is_drawn(page, lab):
     assert lab.verdict()["reason"][0] in page.locator("main > section").first.inner_text()
     choose(page, eps="0.3")
-    assert [name for name in PANELS if len(marks(page, name)) < 2] == []
+    assert [name for name in EXHIBITS if len(marks(page, name)) < 2] == []
     assert lab.out.report.stat().st_size < 5e6
 
 
@@ -119,7 +120,7 @@ def test_a_family_has_one_colour(page):
 def test_names_show_as_typed(page):
     assert STUDY in page.locator("#verdict").inner_text()
     labels = page.locator("#importance .role-axis-label text").all_text_contents()
-    assert set(NAMES) <= set(labels)
+    assert {*NAMES, "constructor"} <= set(labels)
     assert LONG.replace(" ", "") in "".join(labels).replace(" ", "")  # It wraps.
     assert page.locator("img, figure b, figure i, select b").count() == 0
 
@@ -128,7 +129,7 @@ def test_sections_that_an_import_cannot_fill_say_so(page):
     choose(page, study="outside")
     assert "not checked" in page.locator("#verdict").inner_text()
     for name in ("skill", "group_importance", "beeswarm", "dependence", "twins"):
-        assert page.locator(f"#{name} .empty").inner_text() == PANELS[name].empty
+        assert page.locator(f"#{name} .empty").inner_text() == EXHIBITS[name].empty
 
 
 def test_on_a_phone_nothing_runs_off_the_page_and_no_label_is_cut(page):
@@ -150,9 +151,9 @@ def test_a_chart_saved_from_the_page_carries_its_verdict(page):
 
 def test_charts_are_valid_and_show_offline_in_a_notebook(lab):
     charts = lab.charts(eps=0.3)
-    assert set(charts) == set(PANELS)
+    assert set(charts) == set(EXHIBITS)
     shown = charts._repr_html_()
-    assert shown.count("<svg") == len(PANELS)
+    assert shown.count("<svg") == len(EXHIBITS)
     assert "<script" not in shown
     assert "<img" not in shown
 

@@ -1,16 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 from rashomon_lab.ingest.clean.panel import read_panel
 from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.window import Rows
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.job import Job, run_job
-from rashomon_lab.training.scores import near_best, score
+from rashomon_lab.training.scores import near_best
 from tests.product import sales
 
 SETTINGS = Settings(target="sales", id=("shop",), known=("price", "promo"), lags=2, explain_rows=60)
@@ -57,28 +56,18 @@ def test_a_failing_model_is_a_row_and_a_far_off_own_model_is_still_explained(win
     assert set(tables["explanations"]["model"]) == {"good", "poor"}
 
 
-def test_scores_equal_scikit_learn_and_scipy(window):
-    rng = np.random.default_rng(0)
-    val, test = ((r.y + rng.normal(size=len(r.y))).round() for r in (window.val, window.test))
-    scores = score(window, val, test)
-    assert scores["val_mae"] == pytest.approx(mean_absolute_error(window.val.y, val))
-    assert scores["test_rmse"] == pytest.approx(root_mean_squared_error(window.test.y, test))
-    dates = [window.test.step == step for step in np.unique(window.test.step)]
-    by_date = [
-        stats.spearmanr(test[d], window.test.y[d])[0] if np.ptp(test[d]) else 0 for d in dates
-    ]
-    assert scores["test_ic"] == pytest.approx(np.mean(by_date))
-    assert score(window, 0 * val, 0 * test)["val_ic"] is None
-
-
 def test_a_model_on_the_boundary_or_near_the_best_by_another_metric_is_explained():
-    scores = {
-        "best": {"val_mae": 3.0, "val_rmse": 4.0, "val_ic": -0.10},
-        "boundary": {"val_mae": 3.6, "val_rmse": 9.0, "val_ic": None},
-        "ranks well": {"val_mae": 9.0, "val_rmse": 9.0, "val_ic": -0.11},
-        "far": {"val_mae": 3.61, "val_rmse": 9.0, "val_ic": -0.13},
+    y = np.tile([1.0, 2, 3, 4], 5)
+    rows = Rows(y[:, None], y, np.arange(20) // 4, {})
+    swapped = np.tile([4.0, 3, 2, 1], 5)
+    errors = {
+        "best": 3.0 * np.tile([1, 1, -1, -1], 5),
+        "boundary": 3.6 * np.tile([1, 1, -1, -1], 5),
     }
-    assert near_best(scores, 0.2) == {"best", "boundary", "ranks well"}
+    forecasts = {name: y + error for name, error in errors.items()}
+    forecasts |= {"ranks well": y + 90, "far": y + errors["best"] * 1.21, "constant": 0 * y + 50}
+    forecasts["upside down"] = 50 + swapped
+    assert near_best(rows, forecasts, 0.2) == {"best", "boundary", "ranks well"}
 
 
 def test_an_own_model_keeps_a_name_that_the_search_uses_too(window):

@@ -117,3 +117,10 @@ def test_plain_dbt_in_a_copy_of_the_project_makes_the_marts_fresh(path, tmp_path
     environment = os.environ | {"RASHOMON_WAREHOUSE": str(path)}
     subprocess.run(command, cwd=tmp_path / "copy", env=environment, check=True)
     assert query(path, "from total").total.tolist() == [3.0]
+
+
+def test_clean_removes_what_dbt_has_built(path, work):
+    refresh(path, work)
+    assert (work / "target").exists()
+    assert passthrough(path, work, ["clean"]) == 0
+    assert not (work / "target").exists()

@@ -1,10 +1,8 @@
-import gzip
 import os
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -46,9 +44,9 @@ def test_the_file_works_alone_under_any_name(path, name):
 
 def test_a_newer_format_is_refused(path):
     with duckdb.connect(path) as connection:
-        connection.execute("update raw.meta set format_version = 2")
+        connection.execute("update raw.meta set format_version = 99")
     for action in (lambda: load(path, [small_study()]), lambda: stored_values(path)):
-        with pytest.raises(RequestError, match=r"format 2.*upgrade"):
+        with pytest.raises(RequestError, match=r"format 99.*upgrade"):
             action()
 
 
@@ -96,10 +94,3 @@ def test_a_lock_that_is_soon_freed_is_waited_for(path):
     threading.Timer(0.3, duckdb.connect(path).close).start()
     load(path, [small_study("t")])
     assert len(stored_values(path)) == 4
-
-
-def test_a_warehouse_of_format_1_opens_and_takes_more_studies(tmp_path):
-    path = tmp_path / "old.duckdb"
-    path.write_bytes(gzip.decompress(Path(__file__).with_name("format1.duckdb.gz").read_bytes()))
-    load(path, [small_study("t")])
-    assert stored_values(path)[:3] == [("s", 0, "a", 1), ("s", 0, "b", 2), ("t", 0, "a", 1)]

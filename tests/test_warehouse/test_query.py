@@ -20,6 +20,7 @@ def path(path):
         "create table raw.mine as select 1",
         "copy (select 1) to '{path}' (format csv, use_tmp_file false)",
         "explain analyze copy (select 1) to '{path}' (format csv, use_tmp_file false)",
+        "/**/ explain (analyze) copy (select 1) to '{path}' (format csv, use_tmp_file false)",
         "use memory; detach warehouse; attach '{path}' as w; delete from w.raw.models",
         "copy (pivot raw.models on model) to '{path}' (format csv, use_tmp_file false)",
     ],
@@ -38,6 +39,9 @@ def test_a_query_cannot_write(path, sql):
         "summarize raw.models",
         "show all tables",
         "explain analyze from raw.models",
+        "explain (format json) from raw.models",
+        "/* é */ explain (analyze, format json) (from raw.models)",
+        "/* by feature */ -- and so on\n pivot raw.shap_values on feature_id",
         "pivot raw.shap_values on feature_id using sum(value)",
     ],
 )

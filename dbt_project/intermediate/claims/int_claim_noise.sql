@@ -1,0 +1,54 @@
+{{ config(materialized="ephemeral") }}
+
+-- Members share their training rows and their explained rows, so they can all agree on an accident
+-- of either. Neither noise shrinks with more members.
+with members as (
+    select
+        set_id,
+        study,
+        window_id,
+        model_id,
+        explanation_id,
+        count(*) over (partition by set_id, window_id) as n_members
+    from {{ ref('int_members') }}
+    where is_distinct and is_sound and has_rows
+),
+
+block_terms as (
+    select set_id, window_id, level, feature_id, block, cast(sum(term) as double) / n_members as term
+    from members
+    inner join {{ ref('int_block_terms') }} using (explanation_id)
+    group by set_id, window_id, level, feature_id, block, n_members
+),
+
+row_noise as (
+    select set_id, window_id, level, feature_id, list(term order by block) as terms
+    from block_terms
+    group by all
+),
+
+totals as (
+    select distinct explanation_id, level, total_importance from {{ ref('int_importances') }}
+),
+
+-- In a regression on n independent rows, the mean |SHAP| of a feature has a standard error of
+-- about MAE / √n.
+training_noise as (
+    select
+        set_id,
+        window_id,
+        level,
+        {{ ordered('avg', 'score / nullif(total_importance, 0)') }}
+        / sqrt(n_train / coalesce(label_span, 1)) as training_error
+    from members
+    inner join totals using (explanation_id)
+    inner join {{ ref('int_scores') }} as scores using (model_id)
+    inner join {{ ref('stg_windows') }} using (study, window_id)
+    inner join {{ ref('stg_studies') }} using (study)
+    where period = 'val' and scores.metric = 'mae'
+    group by set_id, window_id, level, n_train, label_span
+)
+
+select *
+from row_noise
+left join training_noise using (set_id, window_id, level)

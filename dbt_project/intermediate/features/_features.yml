@@ -1,0 +1,9 @@
+models:
+  - name: int_share_errors
+    description: The variance, from the noise of the rows, of the sum of a window's members' shares.
+  - name: int_window_importances
+    description: One row per set_id, window_id, level and feature_id.
+  - name: int_feature_stability
+    description: The same over all windows.
+  - name: int_feature_correlations
+    description: One row per study and pair of strongly correlated features.

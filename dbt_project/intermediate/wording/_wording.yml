@@ -1,0 +1,7 @@
+models:
+  - name: int_tier_codes
+    description: One row per set_id, level and leading tier, with the code of its sentence.
+  - name: int_verdict_codes
+    description: One row per set_id and level, with the codes of its reason and advice.
+  - name: int_verdict_texts
+    description: The same, with the sentences filled in.

@@ -1,0 +1,81 @@
+-- Fills the templates of seeds/sentences.csv with a verdict's names and figures.
+with templates as (
+    {{ sentences() }}
+),
+
+tiers as (
+    select
+        *,
+        map { 'support': {{ percent('support') }} } as given,
+        map {
+            'level': level,
+            'subject': {{ in_words('names') }},
+            'extent': {{ say("if(support = 1, 'all_agree', 'most_agree')", 'given') }}
+        } as fields
+    from {{ ref('int_tier_codes') }}
+    cross join templates
+),
+
+tier_texts as (
+    select set_id, level, string_agg({{ say('code') }}, ' ' order by stretch) as tier_text
+    from tiers
+    group by all
+),
+
+windows as (
+    select study, window_id as worst_window, test_start, test_end from {{ ref('stg_windows') }}
+),
+
+figures as (
+    select
+        *,
+        map {
+            'level': level,
+            'family': families[1],
+            'count': cast(fewest_sound as varchar),
+            'needed': '{{ var("min_members") }}',
+            'coverage': {{ percent('least_coverage') }},
+            'eps': printf('%g', enough_eps),
+            'metric': upper(metric),
+            'window': concat(
+                worst_window, strftime(test_start, ' (%Y-%m-%d to ') || strftime(test_end, '%Y-%m-%d)')
+            ),
+            {% for name in ['skill', 'skill_there'] %}
+                '{{ name }}': concat(
+                    printf(if(is_gain, '%.3f ', '%.1f%% '), abs({{ name }}) * if(is_gain, 1, 100)),
+                    sentences[if(({{ name }} < 0) = is_gain, 'lower', 'higher')]
+                ),
+            {% endfor %}
+            'rivals': replace(
+                array_to_string([sentences['naive_' || naive] for naive in naives], '|'),
+                '|', ' ' || sentences['or'] || ' '
+            )
+        } as given
+    from {{ ref('int_verdict_codes') }}
+    cross join templates
+    left join windows using (study, worst_window)
+),
+
+phrased as (
+    select
+        *,
+        case
+            when skill_shortfall = 'noisy' then 'skill_could_be_chance'
+            when skill_there <= 0 and n_windows > 1 then if(skill > 0, 'skill_not_always', 'skill_worst')
+            when skill > 0 then 'skill_too_little'
+        end as shortfall_code,
+        map_concat(given, map {
+            'comparison': {{ say("if(is_gain, 'gain_compared', 'error_compared')", 'given') }},
+            'shortfall': {{ say('shortfall_code', 'given') }},
+            'enough': {{ say("if(enough_eps is null, null, 'eps_has_enough')", 'given') }}
+        }) as fields
+    from figures
+)
+
+select
+    phrased.* exclude (sentences, given, fields),
+    concat_ws(' ', if(obstacle is null, tier_text, null), {{ say_all('reason_codes') }}) as reason,
+    {{ say_all('advice_codes') }} as advice,
+    {{ say_all('unchecked_codes') }} as not_checked
+from phrased
+left join tier_texts using (set_id, level)

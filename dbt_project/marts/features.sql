@@ -1,7 +1,0 @@
-select
-    study,
-    feature,
-    feature_id as position,
-    feature_group,
-    kind
-from {{ source('raw', 'features') }}

@@ -1,0 +1,32 @@
+{% set descriptions = {
+    'headline_eps': 'The ε that is shown first, or the nearest that a study has.',
+    'additivity_tolerance': 'How far base value + SHAP may miss a prediction, in standard deviations of the predictions.',
+    'importance_ratio_limit': 'How many times larger or smaller than the median of its fit a total importance may be.',
+    'top_fraction': 'The part of the features that counts as the top, for Jaccard and top-k frequency.',
+    'time_blocks': 'The most blocks of time that a test period is cut into, to estimate noise.',
+    'strong_correlation': 'The least absolute correlation at which two features are listed as correlated.',
+    'correlation_rows': 'The most explained rows of a study that correlations are taken on.',
+    'twin_rows': 'The most explained rows of a model that are searched for twins.',
+    'twins_kept': 'How many of the most striking twins of a model are listed.',
+    'dependence_bins': 'The most bins that a numeric feature is cut into for its dependence band.',
+    'dependence_values': 'The most values of a calendar feature, or of whole numbers that recur, that get a bin each.',
+    'min_support': 'The share of the distinct members that must agree on a claim, in every window.',
+    'min_members': 'The fewest distinct sound members that a window needs for a verdict.',
+    'window_gap_errors': 'How many standard errors of row noise a lead must exceed in each window.',
+    'gap_errors': 'How many standard errors of row and training noise a lead must exceed over all windows.',
+    'drift_errors': 'By how many standard errors the test errors must contradict a lead to overturn it.',
+    'verdict_depth': 'How many features must hold in order for the verdict stable.',
+    'min_weight': 'The importance, as a part of the largest, at which a feature carries weight.',
+    'max_claim_depth': 'The most features that a claim is tested for.',
+    'min_skill': 'By what part the test error must be below that of the best naive forecast.',
+    'min_ic_gain': 'By how much the test IC must be above 0 and that of the best naive forecast.',
+    'skill_errors': 'How many standard errors over blocks of time the skill must exceed.',
+} %}
+
+{% for name, description in descriptions.items() %}
+    select
+        '{{ name }}' as name,
+        cast({{ var(name) }} as double) as value,
+        '{{ description | replace("'", "''") }}' as description
+    {% if not loop.last %}union all{% endif %}
+{% endfor %}

@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    study, window_id, row_id, feature_id, value, label
+from {{ source('raw', 'feature_values') }}

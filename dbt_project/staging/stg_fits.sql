@@ -1,0 +1,6 @@
+{{ config(materialized="view") }}
+
+select
+    study, engine, seed, window_id, data_hash, settings, versions, fit_seconds, explain_seconds,
+    finished_at
+from {{ source('raw', 'fits') }}

@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    explanation_id, feature_id, value
+from {{ source('raw', 'importances') }}

@@ -1,0 +1,3 @@
+{{ config(materialized="view") }}
+
+{{ metric_rows() }}

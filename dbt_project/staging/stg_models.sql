@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    model_id, study, engine, seed, window_id, model, family, prediction_hash, failure
+from {{ source('raw', 'models') }}

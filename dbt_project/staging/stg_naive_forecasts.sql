@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    study, window_id, period, row_id, naive, prediction
+from {{ source('raw', 'naive_forecasts') }}

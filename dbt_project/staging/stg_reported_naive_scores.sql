@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    study, window_id, naive, period, metric, score
+from {{ source('raw', 'reported_naive_scores') }}

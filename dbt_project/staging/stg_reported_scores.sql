@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    model_id, period, metric, score
+from {{ source('raw', 'reported_scores') }}
