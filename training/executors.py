@@ -30,6 +30,8 @@ class Workers:
     """Jobs to hand out at a time, since each holds a window in memory. None for all."""
     cores: int | None
     """For each job."""
+    check: Callable[[], None] = lambda: None
+    """Raises if the workers are lost. Dask never ends a job whose result was on its way then."""
 
 
 class _ThisProcess(Executor):
@@ -71,14 +73,17 @@ def dask_workers(scheduler: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
 
-    def executor() -> Executor:
+    def check() -> None:
         if client.status != "running":
             raise CancelledError
+
+    def executor() -> Executor:
+        check()
         return client.get_executor(pure=False)
 
     with client:
         try:
-            yield Workers(executor, None, None)
+            yield Workers(executor, None, None, check)
         except CancelledError:  # Dask cancels every job when it loses its scheduler.
             raise RuntimeError(
                 f"The Dask scheduler at {scheduler} was lost, or it cancelled the fits. Finished "
@@ -96,7 +101,8 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
             running[workers.executor().submit(run_job, job)] = (job, 1)
         if not running:
             return
-        done = wait(running, return_when=FIRST_COMPLETED).done
+        while not (done := wait(running, timeout=1, return_when=FIRST_COMPLETED).done):
+            workers.check()
         # Results come first, so that they are saved before a lost cluster ends the run.
         for future in sorted(done, key=lambda each: each.cancelled() or bool(each.exception())):
             job, attempt = running.pop(future)
