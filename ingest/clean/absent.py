@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import limits
-from rashomon_lab.ingest.clean.axis import Step
+from rashomon_lab.ingest.clean.axis import UNITS, Step
 from rashomon_lab.ingest.clean.screening import Column
 
 MANY, MANY_FOR_COUNTS = 0.2, 0.05
 """Shares of absent rows. Counts that go down to 1 and never to 0 are suspect sooner."""
 FEWEST_ABSENT = 10
 FEWEST_AGREEMENTS = 3
+MONTHLY = Step("month")
 
 
 @dataclass(frozen=True)
@@ -126,21 +127,24 @@ def _times_of(wanted: np.ndarray, step: np.ndarray, time: np.ndarray, interval: 
     """That of another series' row at the step, or else counted on from the step before."""
     steps, firsts = np.unique(step, return_index=True)
     times = time[firsts]
-    before = np.searchsorted(steps, wanted, "right") - 1
+    if interval.unit == "half month":
+        found = np.empty(len(wanted), time.dtype)
+        for half in (0, 1):
+            asked, known = wanted % 2 == half, steps % 2 == half
+            found[asked] = _times_of(wanted[asked] // 2, steps[known] // 2, times[known], MONTHLY)
+        return found
+    before = np.maximum(np.searchsorted(steps, wanted, "right") - 1, 0)
     ahead, days, months = wanted - steps[before], times.astype("M8[D]"), times.astype("M8[M]")
+    if length := {**UNITS, "microsecond": 1}.get(interval.unit):
+        return times[before] + ahead * np.timedelta64(interval.count * length, "us")
     if interval.unit == "trading day":
         is_open = np.isin(np.arange(7), (days.astype(np.int64) + 3) % 7)
         moved = np.busday_offset(days[before], ahead, weekmask=is_open)
-    elif (
-        interval.months and (np.diff(months).astype(int) == np.diff(steps) * interval.months).all()
-    ):
+    elif (np.diff(months).astype(int) == np.diff(steps) * interval.months).all():
         month = months[before] + ahead * interval.months
         last_day = (month + 1).astype("M8[D]") - 1
         is_month_end = ((days + 1).astype("M8[M]") != months).all()
         moved = last_day if is_month_end else np.minimum(month + (days - months)[before], last_day)
     else:
-        after = np.minimum(before + 1, len(steps) - 1)
-        stride = (times[after] - times[before]) / np.maximum(1, steps[after] - steps[before])
-        between = times[before] + ahead * stride
-        return between.astype("M8[D]") if (days == times).all() else between
-    return times[before] + np.where(ahead > 0, moved - days[before], np.timedelta64(0, "D"))
+        moved = np.interp(wanted, steps, days.astype(np.int64)).round().astype("M8[D]")
+    return times[before] + np.where(ahead != 0, moved - days[before], np.timedelta64(0, "D"))

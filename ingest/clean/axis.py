@@ -31,6 +31,8 @@ class Step:
     """The one calendar feature, where it is the period's number and not taken from a date."""
     year_starts: tuple[int, ...] = ()
     """With such a feature, the step of each year's first period. The earliest may be negative."""
+    has_nominal_dates: bool = False
+    """The periods' true dates are unknown, so nothing may be looked up by date, as holidays are."""
 
     def __str__(self) -> str:
         return f"{self.count} {self.unit}{'s' * (self.count > 1)}"
@@ -76,13 +78,15 @@ def number_steps(times: Times, series: np.ndarray) -> tuple[Step, np.ndarray]:
         # Periods may stand for longer steps, as when quarters go by the months 3, 6, 9 and 12.
         if times.local is None or (gaps == 1).mean() > RARE:
             return times.interval, ticks
-        return number_steps(Times(times.order, times.local), series)
+        longer, steps = number_steps(Times(times.order, times.local), series)
+        return replace(longer, has_nominal_dates=times.interval.has_nominal_dates), steps
     if times.local is None:
         size = int(np.gcd.reduce(gaps))
         return Step("step", size), (ticks - ticks.min()) // size
 
     even = _in_even_steps(ticks, times.local, gaps)
-    cycle = _in_cycle(times.local) if gaps.min() > 3 * DAY else None
+    is_plain = even and np.ptp(gaps) <= (3 * DAY if even[0].months else 0)
+    cycle = None if is_plain or gaps.min() <= 3 * DAY else _in_cycle(times.local)
     if even and cycle and even[0].unit != "day" and _have_same_gaps(even[1], cycle[1]):
         return even
     if found := cycle or even:
@@ -104,10 +108,7 @@ def _in_even_steps(
     # The lower quartile is the step even where many readings are absent.
     usual = float(np.quantile(gaps, 0.25, method="lower"))
     if _is_in_months(gaps, usual):
-        lengths = np.round(gaps / MONTH).astype(np.int64)
-        months = round(usual / MONTH)
-        is_sparse = (lengths % months > 0).mean() > RARE
-        step, steps = _in_months(local, int(np.gcd.reduce(lengths)) if is_sparse else months)
+        step, steps = _in_months(local, _months_apart(gaps, round(usual / MONTH)))
     elif size := _fixed_size(gaps, usual) or _sparse_size(local):
         ticks = ticks if size < DAY else local.astype(np.int64)
         step, steps = _in_fixed_steps(ticks, size, int(np.quantile(ticks, 0.5, method="lower")))
@@ -123,6 +124,14 @@ def _is_in_months(gaps: np.ndarray, usual: float) -> bool:
     if not months or abs(usual - months * MONTH) >= 4 * DAY or (gaps % WEEK == 0).all():
         return False
     return bool((gaps < MONTH / 2).mean() <= RARE)
+
+
+def _months_apart(gaps: np.ndarray, usual: int) -> int:
+    """The usual gap, unless so many rows are absent that it is longer than the step."""
+    if usual == 1:
+        return 1
+    lengths = np.round(gaps / MONTH).astype(np.int64)
+    return int(np.gcd.reduce(lengths)) if (lengths % usual > 0).mean() > RARE else usual
 
 
 def _in_cycle(local: np.ndarray) -> tuple[Step, np.ndarray] | None:

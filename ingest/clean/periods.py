@@ -1,5 +1,6 @@
 """Finding a year and a numbered period in the time's columns, however they are spelled."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ USUAL_COUNTS = (2, 4, 12, 13, 24, 26, 52, 53, 365, 366)
 """The last periods of the years of common calendars."""
 LONGEST_YEAR = {1: 6, 2: 60, 3: 366}
 """By the number of digits that a code gives to the period."""
+MOST_PERIODS = 50_000
 
 Reader = Callable[[str], Label | None]
 
@@ -39,8 +41,7 @@ def find_periods(columns: pd.DataFrame, per_year: int | None, is_dated: bool) ->
         found = _from_columns(columns)
     else:
         column = columns.iloc[:, 0]
-        is_code = all(map(str.isdigit, first_values(column)))
-        found = _from_codes(column, per_year) if is_code else _from_labels(column, is_dated)
+        found = _from_codes(column, per_year) or _from_labels(column, is_dated)
     if found and any(map(labels.is_fiscal_name, columns)):
         return replace(found, is_fiscal=True)
     return found
@@ -60,6 +61,12 @@ def is_year(column: pd.Series) -> bool:
 def last_numbers(year: np.ndarray, number: np.ndarray) -> np.ndarray:
     """The last period of each year that another year follows."""
     return pd.Series(number).groupby(year).max().to_numpy()[:-1]
+
+
+def counts_on(year: np.ndarray, number: np.ndarray) -> bool:
+    """Whether each year's numbers go on from the last year's, and so number the whole table."""
+    spans = pd.Series(number).groupby(year).agg(["min", "max"]).to_numpy()
+    return len(spans) > 1 and bool((spans[1:, 0] == spans[:-1, 1] + 1).all())
 
 
 def refuse(column: pd.Series, is_bad: np.ndarray, wanted: str) -> None:
@@ -93,6 +100,8 @@ def _gather(column: pd.Series, read: Reader, wanted: str) -> Periods:
 
 def _from_labels(column: pd.Series, is_dated: bool) -> Periods | None:
     sample = first_values(column)
+    if all(map(str.isdigit, sample)):
+        return None
     # 2010-11 may also be a month, and then other values will not be years.
     if all(map(labels.read_year, sample)) and all(_read_each(column, labels.read_year)[1]):
         return _gather(column, labels.read_year, "a year")
@@ -109,13 +118,20 @@ def _from_labels(column: pd.Series, is_dated: bool) -> Periods | None:
 
 
 def _from_codes(column: pd.Series, per_year: int | None) -> Periods | None:
-    """Whole numbers whose last digits start again each year, as in 19904, 19911."""
-    if max(map(len, first_values(column)), default=9) > 7:
+    """Whole numbers whose last digits start again each year, as in 19904, 19911 or FY2112."""
+    sample = first_values(column)
+    prefix = sample[0].rstrip("0123456789") if sample else ""
+    code = re.escape(prefix) + "[0-9]{1,7}"
+    is_code = all(re.fullmatch(code, value) for value in sample) and not re.search(r"\d", prefix)
+    if not is_code or column.hasnans or _is_counter(column):
         return None
     indices, distinct = column.factorize()
     text = whole_text(pd.Series(distinct))
-    if column.hasnans or not text.str.fullmatch("[0-9]{1,7}").all():
+    if not text.str.fullmatch(code).all():
         return None
+    text = text.str.removeprefix(prefix) if prefix else text
+    if text.str.len().nunique() == 2 and text.str.fullmatch(r"(19|20)\d\d[1-9]\d?").all():
+        text = text.str[:4] + text.str[4:].str.pad(2, "left", "0")  # 20219 comes before 202110.
     codes = text.to_numpy(np.int64)
     if codes.min() >= 1800 and codes.max() < 2100 and labels.is_year_name(str(column.name)):
         return None
@@ -136,6 +152,11 @@ def _from_codes(column: pd.Series, per_year: int | None) -> Periods | None:
             counted = year if is_dated or year.max() < 1000 else year - year.min() + 1
             return Periods(column, counted[indices], number[indices])
     return None
+
+
+def _is_counter(column: pd.Series) -> bool:
+    """More distinct values than any calendar has, which are not worth reading one by one."""
+    return len(column) > MOST_PERIODS and column.head(MOST_PERIODS).is_unique
 
 
 def _short_dates(codes: pd.Series) -> pd.DatetimeIndex | None:
@@ -170,6 +191,11 @@ def _from_columns(columns: pd.DataFrame) -> Periods | None:
     year = _years(columns[years[0]])
     parts = [_gather(column, labels.read_period, "the number of a period") for column in others]
     period = parts[0] if len(parts) == 1 else _nested(year.year, *parts)
+    if period and counts_on(year.year, period.number):
+        raise InputError(
+            f'"{period.column.name}" counts on from one year to the next. '
+            "Name it alone with --time."
+        )
     return period and replace(period, year=year.year, is_fiscal=year.is_fiscal)
 
 
@@ -178,7 +204,8 @@ def _years(column: pd.Series) -> Periods:
         return Label(int(text)) if text.isdecimal() and len(text) < 4 else labels.read_year(text)
 
     found = _gather(column, read, "a year")
-    distinct = np.unique(found.year)
+    distinct, is_full = np.unique(found.year), found.year >= 1000
+    refuse(column, is_full != (is_full.mean() > 0.5), "a year like those of the other rows")
     # Years 1, 2 and 3 are only counted, but 98, 99, 0 and 21, 22 are short for full ones.
     if distinct[-1] < 100 and (distinct[0] >= 10 or np.diff(distinct).max(initial=0) > 30):
         full = np.array([labels.full_year(f"{year:02}") for year in range(100)])

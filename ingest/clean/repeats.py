@@ -1,6 +1,7 @@
 """One row for each series and time."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +15,25 @@ TOLERATED = 0.001
 """The share of rows that may repeat a time with another value, as they do when clocks go back."""
 
 
+@dataclass(frozen=True)
+class Runs:
+    """Of rows with the same series and step."""
+
+    key: np.ndarray
+    """Each row's series and step as one number, sorted."""
+    starts: np.ndarray
+    lengths: np.ndarray
+    conflicts: np.ndarray
+    """For each run, how many of its rows repeat the first, if they differ on the target."""
+
+
+def find_runs(key: np.ndarray, target: np.ndarray) -> Runs:
+    starts = np.flatnonzero(np.diff(key, prepend=-1))
+    lengths = np.diff(starts, append=len(key))
+    differs = np.fmax.reduceat(target, starts) > np.fmin.reduceat(target, starts)
+    return Runs(key, starts, lengths, (lengths - 1) * differs)
+
+
 def collapse(column: Column, starts: np.ndarray, how: str) -> Column:
     """Joins each run of rows that begins at one of `starts`. Text takes its first value."""
     if len(starts) == len(column):
@@ -23,12 +43,6 @@ def collapse(column: Column, starts: np.ndarray, how: str) -> Column:
     if isinstance(column, pd.Categorical):
         return groups.agg("last" if how == "last" else "first").array
     return (groups.sum(min_count=1) if how == "sum" else groups.agg(how)).to_numpy()
-
-
-def conflicts(target: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """For each run, how many of its rows repeat the first, if they differ on the target."""
-    differs = np.fmax.reduceat(target, starts) > np.fmin.reduceat(target, starts)
-    return (np.diff(starts, append=len(target)) - 1) * differs
 
 
 def advise_on_clocks(repeated: Times, interval: Step) -> str:

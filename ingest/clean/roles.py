@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import limits, names
@@ -130,13 +131,14 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
         has_own_clock = stamps.str.contains(r"[1-9]\d?:\d\d").any()
         return dated + ([] if has_own_clock else clocks if len(clocks) == 1 else counted)
     if parts["year"] and parts["month"]:
-        return [name for name in parts.values() if name]
+        return _with_weeks(cells, [name for name in parts.values() if name])
     years = [name for name in columns if labels.is_year_name(name)]
     years.sort(key=lambda name: name != parts["year"])
     usual = names.first_of(names.TIME_NAMES, columns)
-    may_be_split = parts["year"] or not usual or len(labels.period_word(usual) or "") > 1
-    if may_be_split and (found := _find_periods(cells, years[:1], usual)):
-        return found
+    if years and (period := _find_period(cells, years[0], usual)):
+        return [years[0], period]
+    if usual in (None, *years[:1]) and (labelled := _find_labels(cells)):
+        return [labelled]
     if usual:
         return [usual]
     compact = [
@@ -155,23 +157,38 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     )
 
 
-def _find_periods(cells: pd.DataFrame, year: list[str], usual: str | None) -> list[str]:
-    """The year with the column that divides it most finely, or one column of periods' labels."""
-    numbered = [
-        name
-        for name in cells
-        if (word := labels.period_word(name))
-        and labels.PERIODS_A_YEAR[word] != 365
-        # A column named by a letter may as well be a price or a quantity.
-        and (len(word) > 1 or (word == "q" and cells[name].nunique() == 4))
-        and periods.mostly(cells[name], labels.read_period)
-    ]
-    if year and numbered:
-        return [*year, max(numbered, key=lambda name: cells[name].nunique())]
-    if usual and usual not in year:
-        return []
-    labelled = [name for name in cells if periods.mostly(cells[name], _read_worded_label)]
-    return [max(labelled, key=lambda name: cells[name].nunique())] if labelled else []
+def _with_weeks(cells: pd.DataFrame, parts: list[str]) -> list[str]:
+    """A year and a month are not the whole time where each month has several weeks."""
+    week = next((name for name in cells if labels.period_word(name) in ("week", "wk")), None)
+    if len(parts) > 2 or not week or cells.groupby(parts)[week].nunique().median() < 4:
+        return parts
+    return [parts[0], week] if cells[week].nunique() > 6 else [*parts, week]
+
+
+def _find_period(cells: pd.DataFrame, year: str, usual: str | None) -> str | None:
+    """The column that divides the year most finely. `usual` is the time if there is none."""
+    # A column such as "step" gives way only to a year with its week or its quarter.
+    has_rival = usual not in (None, year) and len(labels.period_word(usual or "") or "") < 2
+    found = []
+    for name, column in cells.items():
+        word = labels.period_word(name) or ""
+        # Other single letters may as well stand for a price or a weight.
+        is_named = (len(word) > 1 and word not in ("day", "doy")) or word == "q"
+        if not is_named or (has_rival and name.lower() not in ("week", "wk", "quarter", "qtr")):
+            continue
+        if not periods.mostly(column, labels.read_period) or (word == "q" and column.nunique() > 4):
+            continue
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        divides = column.groupby(cells[year]).nunique().median() > 1
+        if divides and not periods.counts_on(cells[year].factorize(sort=True)[0], numbers):
+            found.append(name)
+    return max(found, key=lambda name: cells[name].nunique(), default=None)
+
+
+def _find_labels(cells: pd.DataFrame) -> str | None:
+    """The finest column of years with their periods."""
+    found = [name for name in cells if periods.mostly(cells[name], _read_worded_label)]
+    return max(found, key=lambda name: cells[name].nunique(), default=None)
 
 
 def _read_worded_label(text: str) -> labels.Label | None:

@@ -52,7 +52,9 @@ def period_times(periods: Periods, names: list[str], given: int | None) -> Times
         starts_at = tuple((starts - steps.min()).tolist())
         interval = replace(interval, period_feature=feature, year_starts=starts_at)
     note = f"Read the times as {kind}, {per_year} a year."
-    if is_dated and (periods.is_fiscal or per_year not in KINDS):
+    is_retail = per_year == WEEKS and (np.diff(starts) != _iso_weeks(years[:-1])).any()
+    if is_dated and (periods.is_fiscal or is_retail or per_year not in KINDS):
+        interval = replace(interval, has_nominal_dates=True)
         note += " Their dates are nominal, as if each year began in January."
     order = year * 10 ** len(str(per_year)) + number if local is None else local
     return Times(order, local, interval, steps - steps.min(), (note,))
@@ -112,7 +114,7 @@ def _calendar_years(periods: Periods, per_year: int) -> np.ndarray:
             continue
         if per_year == WEEKS:
             opened = np.unique(year[before][wraps & (years_on == 0) & (number[before] == 53)])
-            late = [each for each in opened if _is_long_iso_year(each - 1)]
+            late = opened[_iso_weeks(opened - 1) == 53]
             return year - (np.isin(year, late) & (number == 53))
         firsts = np.unique(number[after][follows & (years_on == 1)])
         if len(firsts) == 1 and (wraps & (years_on == 0)).any():
@@ -124,8 +126,9 @@ def _says_iso(periods: Periods, names: list[str]) -> bool:
     return "-W" in str(periods.column.iloc[0]) or "iso" in " ".join(names).lower()
 
 
-def _is_long_iso_year(year: int) -> bool:
-    return year >= 1000 and date(year, 12, 28).isocalendar().week == 53
+def _iso_weeks(years: np.ndarray) -> np.ndarray:
+    """How many each year has. December 28 is always in the last."""
+    return np.array([date(n, 12, 28).isocalendar().week if n >= 1000 else WEEKS for n in years])
 
 
 def _week_starts(
@@ -135,7 +138,7 @@ def _week_starts(
     has = np.zeros((len(years) + 1, 54), bool)
     has[index, number] = True
     has, has_next = has[:-1], has[1:]
-    is_long = np.array([_is_long_iso_year(year) for year in years])
+    is_long = _iso_weeks(years) == 53
     if has[:, 0].any() or (has[:, 53] & ~is_long).any():
         is_long[:] = False
     elif not is_iso and has.sum() > 0.9 * np.ptp(index * WEEKS + number):

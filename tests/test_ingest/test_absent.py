@@ -45,6 +45,13 @@ def test_series_that_seldom_sell_keep_the_step_of_the_table(freq):
     np.testing.assert_array_equal(found.time, frame["ds"])
 
 
+@pytest.mark.parametrize("freq", ["SMS", "SME"])
+def test_half_months_are_filled_on_their_own_days(freq):
+    frame = series(96, freq)[["ds", "y"]]
+    found = read(frame.drop([1, 30, 31, 50]), absent="zero")
+    np.testing.assert_array_equal(found.time, frame["ds"])
+
+
 def test_zeros_run_from_a_series_first_row_to_the_end_of_the_table():
     frame = demand(2, 100).assign(y=2.0).drop([*range(30), *range(60, 100), 45])
     found = read(frame, absent="zero")

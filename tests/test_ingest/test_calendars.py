@@ -44,7 +44,9 @@ ANY = [
     {"Period": "{n}", "Fiscal Year": "{y}/{next:02}"},
     {"date": "{y}-{n:02}"},
     {"period": "{y}{n:02}"},
+    {"period": "{y}{n}"},
     {"period": "{yy:02}{n:02}"},
+    {"period": "FY{yy:02}{n:02}"},
     {"period": "FY{yy:02} P{n}"},
     {"period": "Period {n}, {y}"},
 ]
@@ -105,6 +107,10 @@ DATED = {
     "15th and last": (24, days_of_month(15, 31)),
     "5th and 25th": (24, days_of_month(5, 25)),
     "paydays": (24, days_of_month(15, 31).map(pd.offsets.BDay().rollback)),
+    "weeks from each New Year": (
+        52,
+        pd.DatetimeIndex([date(y, 1, 1) + timedelta(7 * n - 7) for y, n in periods(52, years=12)]),
+    ),
     "thirds of a month": (36, days_of_month(1, 11, 21)),
 }
 
@@ -157,6 +163,7 @@ def test_fiscal_quarters_have_a_seasonal_lag_and_no_month():
     assert (made.panel.facts["step"], made.panel.facts["missing_steps"]) == ("3 months", 0)
     assert made.panel.facts["last"] == "2019-10-01T00:00:00"
     assert any("nominal" in note for note in made.notes)
+    assert made.panel.interval.has_nominal_dates
 
 
 def test_13_periods_look_back_13_steps():
@@ -176,6 +183,7 @@ def test_iso_weeks_are_dated_by_their_mondays():
     frame = mondays.isocalendar().set_axis(["iso_year", "iso_week", "sales"], axis=1)
     found = read(frame.reset_index(drop=True), time="iso_year,iso_week")
     np.testing.assert_array_equal(found.time, mondays)
+    assert not found.interval.has_nominal_dates
 
 
 def test_a_year_without_week_53_has_no_gap_unless_its_weeks_are_said_to_be_iso():
@@ -213,6 +221,22 @@ def test_a_period_may_be_numbered_within_another(within):
     frame = frame.assign(qtr=quarter + 1, week=frame["week"] if within == "year" else week + 1)
     found = read(frame, time="fy,qtr,week")
     assert (list(found.step), found.interval.seasons) == (list(range(156)), (52,))
+
+
+def test_weeks_are_the_time_though_the_table_has_their_months_too():
+    days = pd.date_range("2021-01-07", periods=150, freq="W-THU")
+    parts = {"year": days.year, "month": days.month, "week": days.strftime("%V")}
+    assert list(read(pd.DataFrame({**parts, "y": 1.0})).step) == list(range(150))
+
+
+def test_a_column_that_does_not_start_again_each_year_is_no_period_of_it():
+    years = np.repeat(range(2001, 2011), 4)
+    counted = pd.DataFrame({"year": years, "period": range(1, 41), "y": 1.0})
+    assert read(counted).facts["time"] == ["period"]
+    with pytest.raises(InputError, match="Name it alone"):
+        read(counted, time="year,period")
+    yearly = pd.DataFrame({"year": range(2001, 2021), "half": [2, 1] * 10, "y": 1.0})
+    assert read(yearly).facts["time"] == ["year"]
 
 
 def test_months_that_stand_for_quarters_are_three_apart():
