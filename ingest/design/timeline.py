@@ -85,7 +85,7 @@ def line_up(panel: Panel, align: str) -> Timeline:
         usual = int(spans["max"].mode().iloc[-1])
         if (ends == usual).mean() > 0.5:
             end = usual
-        elif panel.time is None and _count_from_one_start(panel):
+        elif panel.interval.unit == "step" and _count_from_one_start(panel):
             align = "end"
         else:
             # The last few series would otherwise have a test period to themselves.
