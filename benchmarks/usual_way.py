@@ -8,7 +8,6 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import loky
 import numpy as np
@@ -17,29 +16,42 @@ from threadpoolctl import threadpool_limits
 
 from rashomon_lab.ingest.clean.panel import read_panel
 from rashomon_lab.ingest.design.build import build_design
-from rashomon_lab.ingest.design.window import Window
+from rashomon_lab.ingest.design.window import Baseline, Window
 from rashomon_lab.settings import Settings
+from rashomon_lab.training.baseline import without_baseline
 from rashomon_lab.training.engines.candidate import Task
-from rashomon_lab.training.engines.quick import MODELS, fit_model
+from rashomon_lab.training.engines.quick.fitting import Fitted
+from rashomon_lab.training.engines.quick.model import LinearPart, Model
+from rashomon_lab.training.engines.quick.rounds import Search
 
 CORES = loky.cpu_count()
 
 
-def fit_all(window: Window, seed: int, settings: Settings) -> dict[str, Any]:
-    task = Task.of(window, seed, CORES, settings, Path())
-    names = sorted(MODELS, key=lambda name: MODELS[name][0] != "RandomForest")
+def fit_all(window: Window, seed: int, settings: Settings) -> dict[str, Model]:
+    task = without_baseline(Task.of(window, seed, CORES, settings, Path()), window.baseline)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
-        return dict(zip(names, pool.map(partial(fit_model, task=task), names), strict=True))
+        found = Search(task, pool).run()
+    return {each.recipe.name: each.model for each in found if isinstance(each, Fitted)}
 
 
-def importance(model: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+def importance(
+    model: Model, X: np.ndarray, background: np.ndarray, baseline: Baseline
+) -> np.ndarray:
     import shap
 
-    if hasattr(model, "steps"):
-        explainer = shap.LinearExplainer(model[-1], model[:-1].transform(background))
-        return np.abs(explainer.shap_values(model[:-1].transform(X))).mean(axis=0)
-    explainer = shap.TreeExplainer(model, background, feature_perturbation="interventional")
-    return np.abs(explainer.shap_values(X, check_additivity=False)).mean(axis=0)
+    values = np.zeros(X.shape)
+    if baseline.column is not None:
+        values[:, baseline.column] = baseline.of(X) - baseline.of(background).mean()
+    for weight, part in model.parts:
+        if isinstance(part, LinearPart):
+            explainer = shap.LinearExplainer((part.coefficients, 0.0), part.centred(background))
+            values += weight * explainer.shap_values(part.centred(X))
+        else:
+            explainer = shap.TreeExplainer(
+                part.trees, background, feature_perturbation="interventional"
+            )
+            values += weight * explainer.shap_values(X, check_additivity=False)
+    return np.abs(values).mean(axis=0)
 
 
 def summarise(fits: dict[tuple[int, int], tuple[pd.Series, pd.DataFrame]]) -> None:
@@ -68,12 +80,11 @@ def main(work: str, file: str, target: str) -> None:
                 models = fit_all(window, seed, settings)
                 if work == "fit":
                     continue
-                errors = {
-                    name: m.predict(window.val.X) - window.val.y for name, m in models.items()
-                }
+                left = window.val.y - window.baseline.of(window.val.X)
+                errors = {name: m.predict(window.val.X) - left for name, m in models.items()}
                 mae = pd.DataFrame(errors).abs().mean()
                 names = mae.index[mae <= mae.min() * 1.3]
-                explain = partial(importance, X=X, background=background)
+                explain = partial(importance, X=X, background=background, baseline=window.baseline)
                 values = dict(zip(names, pool.map(explain, map(models.get, names)), strict=True))
                 fits[seed, window.window_id] = (mae, pd.DataFrame(values))
     if fits:

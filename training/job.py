@@ -18,10 +18,11 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from rashomon_lab.ingest import names
-from rashomon_lab.ingest.design.window import Window
+from rashomon_lab.ingest.design.window import Baseline, Window
 from rashomon_lab.training.assessment import assess
+from rashomon_lab.training.baseline import with_baseline, without_baseline
 from rashomon_lab.training.engines import engine_module
-from rashomon_lab.training.engines.candidate import Task
+from rashomon_lab.training.engines.candidate import Candidate, Failure, Task
 from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.options import TrainingOptions
 from rashomon_lab.training.tables import Tables
@@ -46,6 +47,8 @@ class Job:
     scratch: Path | None = None
     """Where model files go while the fit runs. None for the temporary folder."""
     keep_models_in: Path | None = None
+    trained_for: str = "mae"
+    """The study's metric, which engines match their loss to."""
 
 
 def run_job(job: Job) -> Tables:
@@ -53,9 +56,12 @@ def run_job(job: Job) -> Tables:
     engine.check(job.options)
     with ONE_FIT, tempfile.TemporaryDirectory(prefix="rashomon-", dir=job.scratch) as scratch:
         task = Task.of(window, job.seed, job.cores or loky.cpu_count(), job.options, Path(scratch))
+        task = replace(task, trained_for=job.trained_for)
+        remainder = without_baseline(task, window.baseline)
         started = time.perf_counter()
-        with threadpool_limits(1, "blas"), engine.search(task) as found:
-            found = [*fit_own(job.own_models, task), *found]
+        with threadpool_limits(1, "blas"), engine.search(remainder) as searched:
+            found = _own_models(job, task, remainder)
+            found += [with_baseline(model, window.baseline) for model in searched]
             # The user's models keep their names, even one such as "lightgbm".
             free = names.unique(model.name for model in found)
             found = [replace(model, name=name) for model, name in zip(found, free, strict=True)]
@@ -77,6 +83,21 @@ def run_job(job: Job) -> Tables:
     return {name: _with_keys(table, keys) for name, table in tables.items()}
 
 
+def _own_models(job: Job, task: Task, remainder: Task) -> list[Candidate | Failure]:
+    """One that refuses the remainder, as a Poisson loss does when negative, learns the label."""
+    found = [
+        with_baseline(each, job.window.baseline) for each in fit_own(job.own_models, remainder)
+    ]
+    if job.window.baseline == Baseline():
+        return found
+    return [
+        fit_own({each.name: job.own_models[each.name]}, task)[0]
+        if isinstance(each, Failure)
+        else each
+        for each in found
+    ]
+
+
 def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
     """XGBoost installs under either of two names."""
     return {
@@ -88,7 +109,7 @@ def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
 
 
 def _with_keys(table: pa.Table, keys: Mapping[str, Any]) -> pa.Table:
-    for place, (name, value) in enumerate(keys.items()):
+    for index, (name, value) in enumerate(keys.items()):
         column = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int8), [value])
-        table = table.add_column(place, name, column)
+        table = table.add_column(index, name, column)
     return table

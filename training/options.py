@@ -18,7 +18,9 @@ class TrainingOptions(BaseModel):
     budget: int | None = Field(
         None, gt=0, description="Seconds a fit for AutoGluon (default 300) and H2O (no limit)."
     )
-    max_models: int = Field(20, gt=0, description="Most models in a fit of H2O or quick.")
+    max_models: int | None = Field(
+        None, gt=0, description="Most models in a fit of quick (default 22) or H2O (20)."
+    )
     preset: str = Field("best_quality", description="AutoGluon's preset.")
     sampled_rows: int | None = Field(
         None, gt=0, description="Rows for slow methods (default 200, and 20 for permutation)."

@@ -18,7 +18,7 @@ from rashomon_lab.ingest.read.files import Source
 Benchmark = tuple[Source, dict[str, Any]]
 
 # What the thesis calls lag 1 lies two steps before the label.
-THESIS = {"lags": (6,), "horizon": 2}
+THESIS = {"lags": (6,), "horizon": 2, "form": "level", "features": "basic"}
 ELECTRICITY_CLIENTS, M4_SERIES = 20, 50
 M4_HELD = np.datetime64("2018-12")
 M4_OPTIONS = {"windows": 2, "val_size": 13, "test_size": 13, "align": "end"}

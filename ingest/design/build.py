@@ -4,21 +4,16 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest import limits, names
-from rashomon_lab.ingest.clean import screening
+from rashomon_lab.ingest import limits
 from rashomon_lab.ingest.clean.panel import Panel
-from rashomon_lab.ingest.design.features import (
-    Feature,
-    describe,
-    feature_values,
-    part_of,
-    plan_features,
-    static_covariates,
-)
+from rashomon_lab.ingest.design.descriptions import describe
+from rashomon_lab.ingest.design.features import Feature, plan_features, static_covariates
+from rashomon_lab.ingest.design.form import Form, choose_form
 from rashomon_lab.ingest.design.labels import (
     FEWEST_ROWS_TO_SCALE,
     Labels,
@@ -28,6 +23,7 @@ from rashomon_lab.ingest.design.labels import (
     naive_forecasts,
 )
 from rashomon_lab.ingest.design.matrix import build_matrix, float32_offset
+from rashomon_lab.ingest.design.notes import design_notes
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.design.rolling_origin import RollingOrigin
 from rashomon_lab.ingest.design.splits import (
@@ -43,7 +39,8 @@ from rashomon_lab.ingest.design.splits import (
 from rashomon_lab.ingest.design.tables import window_tables
 from rashomon_lab.ingest.design.text_codes import TextCoder
 from rashomon_lab.ingest.design.timeline import Timeline, line_up
-from rashomon_lab.ingest.design.window import Rows, Window
+from rashomon_lab.ingest.design.values import FeatureValues
+from rashomon_lab.ingest.design.window import Baseline, Rows, Window
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.sampling import spread_sample
 
@@ -63,6 +60,7 @@ class Design:
     planned: list[Feature]
     labels: Labels
     splits: list[Split]
+    form: Form
     is_scaled: bool
     revision_matters: bool
     """Whether the first release built other windows from this data, so that its fits are stale."""
@@ -83,18 +81,17 @@ class Design:
         naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
         explained = spread_sample(len(split.test), self.options.explain_rows)
         background = spread_sample(n_train, self.options.background)
-        target = split.scaling.apply(self.labels.y, series)
-        coder = self._text_coder(split.train, y[:n_train], head_end)
-        matrix = build_matrix(
-            self.planned,
-            self.panel,
-            self.timeline,
-            target,
-            coder,
-            rows,
-            background,
-            test_start + explained,
+        features = FeatureValues(
+            self.panel, self.timeline, self.labels, split.scaling, self.options
         )
+        coder = self._text_coder(split.train, features, head_end)
+        matrix = build_matrix(
+            self.planned, features, coder, rows, background, test_start + explained
+        )
+        if self.form == "relative":
+            baseline = Baseline(0, float(matrix.offsets[0]))
+        else:
+            baseline = Baseline(None, float32_offset(y[:n_train]))
 
         def period(part: slice) -> Rows:
             forecasts = {name: each[part] for name, each in naive.items()} if part.start else {}
@@ -111,16 +108,19 @@ class Design:
             explained=explained,
             background=background,
             background_X=matrix.background,
+            baseline=baseline,
         )
         tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
 
-    def _text_coder(self, train: np.ndarray, y: np.ndarray, head_end: int) -> TextCoder:
-        origin = np.full(len(train), -1)
-        if self.labels.base is not None:
-            index = np.full(len(self.panel.step) + 1, -1)
+    def _text_coder(self, train: np.ndarray, features: FeatureValues, head_end: int) -> TextCoder:
+        y, origin = features.target[train], np.full(len(train), -1)
+        if self.form == "relative":
+            y = y - features.latest[train]
+        if self.form == "relative" or self.options.difference:
+            index = np.where(np.isnan(self.panel.target), np.nan, -1)
             index[train] = np.arange(len(train))
-            origin = index[self.timeline.latest(self.label_span)[train]]
+            origin = self.timeline.last_known(index, self.label_span)[train].astype(int)
         groups = self.panel.series[train] * self.is_scaled
         return TextCoder(y, self.timeline.step[train], groups, origin, head_end)
 
@@ -131,13 +131,13 @@ def build_design(
     """With `cutoffs`, just those windows, of which the first ones decide the features."""
     if panel.facts["questions"]:
         raise InputError(panel.facts["questions"][0])
-    span = options.horizon + options.gap
+    span = options.span
     timeline = line_up(panel, options.align)
     if span > timeline.end:
         raise InputError(f"--horizon and --gap reach {span:,} steps back, past all of the data.")
     labels = make_labels(panel, timeline, span, options.difference)
     is_usable = ~np.isnan(labels.y)
-    if not options.features_as_is:
+    if not options.features_as_is or options.form == "relative":
         is_usable &= ~np.isnan(labels.last)
     rows = np.flatnonzero(is_usable)
     rows = rows[np.argsort(timeline.step[rows], kind="stable")]
@@ -156,31 +156,53 @@ def build_design(
     # Values decide only from the first training period. Times decide from the windows that the
     # study began with, so that later windows leave its features as they are.
     is_early = timeline.step <= timeline.step[periods[0].train[-1]]
-    static = static_covariates(part_of(panel, np.flatnonzero(is_early)))
-    extent = part_of(panel, periods[: options.windows][-1].seen)
-    planned = plan_features(extent, options, span, static, scale or options.difference)
+    static = static_covariates(_part_of(panel, np.flatnonzero(is_early)))
+    extent = _part_of(panel, periods[: options.windows][-1].seen)
+    first = FeatureValues(panel, timeline, labels, splits[0].scaling, options)
+    plan = partial(plan_features, extent, options, static, scale)
+    form, form_note = choose_form(first, partial(plan, True), splits[0].train)
+    planned = plan(form == "relative")
     limits.enforce("feature values", len(planned) * len(panel.step))
 
     units = f"change in {panel.target_name}" if options.difference else panel.target_name
-    design = Design(
+    units += ", in standard deviations of each series" * scale
+    return Design(
         data_hash=_hash(panel),
         target=panel.target_name,
-        units=f"{units}, in standard deviations of each series" if scale else units,
+        units=units,
         label_span=span,
         n_series=len(pd.unique(panel.series[is_usable & (timeline.step <= timeline.end)])),
-        features=describe(planned, panel.target_name, options.group),
-        notes=[*panel.notes, *timeline.notes],
+        features=describe(planned, panel, options),
+        notes=[
+            *panel.notes,
+            *timeline.notes,
+            form_note,
+            *design_notes(planned, first, splits, units),
+        ],
         options=options,
         panel=panel,
         timeline=timeline,
         planned=planned,
         labels=labels,
         splits=splits,
+        form=form,
         is_scaled=scale,
         revision_matters=timeline.is_staggered
         or _has_revised_columns(panel, options, static, splits[-1].train),
     )
-    return replace(design, notes=[*design.notes, *_describe(design), *_give_aways(design)])
+
+
+def _part_of(panel: Panel, rows: np.ndarray) -> Panel:
+    if len(rows) == len(panel.step):
+        return panel
+    return replace(
+        panel,
+        series=panel.series[rows],
+        step=panel.step[rows],
+        time=None if panel.time is None else panel.time[rows],
+        target=panel.target[rows],
+        covariates={name: column[rows] for name, column in panel.covariates.items()},
+    )
 
 
 def _has_revised_columns(
@@ -222,58 +244,6 @@ def _scaled(
             )
         )
     return train, val, test, scaling
-
-
-def _describe(design: Design) -> list[str]:
-    panel, first = design.panel, design.splits[0]
-    windows = (
-        f"{design.n_windows} windows; the first" if design.n_windows > 1 else "1 window, which"
-    )
-    notes = [
-        f"Made {len(design.planned):,} features and {windows} has {len(first.train):,} training, "
-        f"{len(first.val):,} validation and {len(first.test):,} test rows. "
-        f"Labels are in units of {design.units}."
-    ]
-    lagged = [
-        f.variable for f in design.planned if f.kind == "covariate" and f.back and not f.is_static
-    ]
-    if lagged:
-        notes.append(
-            "Lagged, since --known does not name them as known in advance: "
-            f"{names.listing(list(dict.fromkeys(lagged)), 12)}."
-        )
-    uses = np.zeros(len(panel.series_names), int)
-    for split in design.splits:
-        uses[panel.series[np.concatenate([split.train, split.val, split.test])]] += 1
-    for where, is_out in (("all", uses == 0), ("early", (uses > 0) & (uses < design.n_windows))):
-        if out := [panel.series_names[code] for code in np.flatnonzero(is_out)]:
-            notes.append(
-                f"Left {len(out):,} series out of {where} windows, as too short or constant "
-                f"there: {names.listing(out)}."
-            )
-    return notes
-
-
-def _give_aways(design: Design) -> list[str]:
-    panel, labels = design.panel, design.labels
-    columns = {
-        each.name: feature_values(each, panel, design.timeline, labels.y)[design.splits[0].train]
-        for each in design.planned
-        if each.kind == "covariate" and isinstance(panel.covariates[each.variable], np.ndarray)
-    }
-    target = panel.target[design.splits[0].train]
-    found = screening.giving_away(columns, target)
-    # A smooth series follows from its own past, and so from the past of anything like it.
-    is_lagged = all(
-        each.back and not each.is_static for each in design.planned if each.name in found
-    )
-    past = design.timeline.lagged(panel.target, design.label_span)[design.splits[0].train]
-    if not found or (is_lagged and screening.giving_away({"past": past}, target)):
-        return []
-    return [
-        f"Warning: the target follows almost exactly from {names.listing(found)}. If that is not "
-        "known at the forecast origin, it gives the target away: leave it out with --ignore."
-    ]
 
 
 def _hash(panel: Panel) -> str:

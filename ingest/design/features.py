@@ -1,7 +1,8 @@
-"""Which features a study has, their values, and their groups."""
+"""Which features a study has."""
 
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,15 @@ from rashomon_lab.ingest import limits, names
 from rashomon_lab.ingest.clean.panel import Panel
 from rashomon_lab.ingest.design.calendar import calendar_features, calendar_values
 from rashomon_lab.ingest.design.options import DesignOptions
-from rashomon_lab.ingest.design.timeline import Timeline
+from rashomon_lab.ingest.design.public_holidays import HOLIDAY_FEATURES
 from rashomon_lab.ingest.errors import InputError
 
 DEFAULT_LAGS = 6
+SEASONS_FOR_A_LAG = 2.5
+SEASONS_IN_A_MEAN = 4
+DAYS_IN_52_WEEKS = 364
+
+Reading = Literal["value", "latest", "mean", "season_mean", "change", "level", "holiday"]
 
 
 @dataclass(frozen=True)
@@ -23,36 +29,35 @@ class Feature:
     variable: str
     back: int = 0
     """Steps from its latest reading to the label."""
+    reading: Reading = "value"
+    """`latest` looks further back where that step has no reading."""
     length: int = 1
-    """Steps that it averages over."""
-    is_static: bool = False
-    """Whether it describes the series. It is read at the origin, in case it changes after all."""
+    """Steps that a mean or a change covers, or the season of a mean over seasons."""
+    is_relative: bool = False
+    """Whether the target's latest reading is subtracted from it."""
     is_numbered: bool = False
     """Whether its text levels are just numbered, since their effect on the label would be nil."""
 
 
 def plan_features(
-    panel: Panel, options: DesignOptions, span: int, static: list[str], is_centred: bool
+    panel: Panel, options: DesignOptions, static: list[str], is_scaled: bool, is_relative: bool
 ) -> list[Feature]:
-    """Of `panel`, only the columns' types and the rows' times decide anything.
-
-    `is_centred` says that each series' labels average about zero.
-    """
-    planned = []
-    if not options.features_as_is or options.lags:
-        lags = _target_lags(panel, options.lags, span)
-        planned += [Feature(f"target_lag{n}", "target_lag", "target", span + n - 1) for n in lags]
-    lengths = sorted(set(options.rolling) - {1})
-    planned += [Feature(f"target_mean{n}", "target_lag", "target", span, n) for n in lengths]
+    """Of `panel`, only the columns' types and the rows' times decide anything."""
+    span, lengths = options.span, sorted(set(options.rolling) - {1})
+    planned = _target_features(panel, options, is_relative)
+    is_centred = is_scaled or is_relative or options.difference
     for name, column in panel.covariates.items():
-        is_known, is_static = options.features_as_is or name in panel.known, name in static
-        if is_known or is_static:
-            back, is_numbered = 0 if is_known else span, is_static and is_centred
-            planned.append(Feature(name, "covariate", name, back, 1, is_static, is_numbered))
-            continue
-        planned.append(Feature(f"{name}_lag1", "covariate", name, span))
-        if isinstance(column, np.ndarray):
-            planned += [Feature(f"{name}_mean{n}", "covariate", name, span, n) for n in lengths]
+        feature = Feature(name, "covariate", name, is_numbered=name in static and is_centred)
+        if options.features_as_is or name in panel.known:
+            planned.append(feature)
+        elif name in static:  # It is read at the origin, in case it changes after all.
+            planned.append(replace(feature, back=span, reading="latest"))
+        else:
+            planned.append(replace(feature, name=f"{name}_lag1", back=span))
+            if isinstance(column, np.ndarray):
+                planned += [
+                    Feature(f"{name}_mean{n}", "covariate", name, span, "mean", n) for n in lengths
+                ]
     if options.calendar and not options.features_as_is:
         taken = [each.name for each in planned]
         planned += [
@@ -60,27 +65,13 @@ def plan_features(
             for name in calendar_features(panel)
             if not any(_is_copy(panel, other, name) for other in names.matching(name, taken))
         ]
+    if options.holidays:
+        planned += [Feature(name, "calendar", name, reading="holiday") for name in HOLIDAY_FEATURES]
     if not planned:
         raise InputError("No column is left to be a feature. Add some, or drop --features-as-is.")
     limits.enforce("features", len(planned))
     free = names.unique(each.name for each in planned)
     return [replace(each, name=name) for each, name in zip(planned, free, strict=True)]
-
-
-def feature_values(
-    feature: Feature, panel: Panel, timeline: Timeline, target: np.ndarray
-) -> np.ndarray:
-    """For every row of the panel. Text comes as the number of its level, and -1 where blank."""
-    if feature.kind == "calendar":
-        return calendar_values(feature.variable, panel)
-    source = target if feature.kind == "target_lag" else panel.covariates[feature.variable]
-    if isinstance(source, pd.Categorical):
-        source = source.codes.astype(np.float64)
-    if feature.length > 1:
-        return timeline.rolling_mean(source, feature.back, feature.length)
-    if feature.is_static and feature.back:
-        return np.append(source, np.nan)[timeline.latest(feature.back)]
-    return timeline.lagged(source, feature.back)
 
 
 def static_covariates(panel: Panel) -> list[str]:
@@ -94,55 +85,69 @@ def static_covariates(panel: Panel) -> list[str]:
     return found
 
 
-def part_of(panel: Panel, rows: np.ndarray) -> Panel:
-    if len(rows) == len(panel.step):
-        return panel
-    return replace(
-        panel,
-        series=panel.series[rows],
-        step=panel.step[rows],
-        time=None if panel.time is None else panel.time[rows],
-        target=panel.target[rows],
-        covariates={name: column[rows] for name, column in panel.covariates.items()},
-    )
-
-
-def describe(features: list[Feature], target: str, groups: tuple[str, ...]) -> pd.DataFrame:
-    """The table `features`. A name in a group stands for that feature or that variable's."""
-    covariates = list(dict.fromkeys(f.variable for f in features if f.kind == "covariate"))
-    own = dict(zip(covariates, names.unique(["target", "calendar", *covariates])[2:], strict=True))
-    built_in = {"target_lag": "target", "calendar": "calendar"}
-    group_of = {f.name: built_in.get(f.kind) or own[f.variable] for f in features}
-    members: dict[str, list[str]] = {}
-    for each in features:
-        aliases = [target] if each.kind == "target_lag" else []
-        for alias in (each.name, group_of[each.name], *aliases):
-            members.setdefault(alias, []).append(each.name)
-    chosen: dict[str, str] = {}
-    for group, _, listed in (each.partition("=") for each in groups):
-        for alias in names.find_all([listed], members, "--group", "feature or variable"):
-            for name in members[alias]:
-                if chosen.setdefault(name, group.strip()) != group.strip():
-                    raise InputError(f'"{name}" is in the groups "{chosen[name]}" and "{group}".')
-    rows = [(f.name, chosen.get(f.name, group_of[f.name]), f.kind) for f in features]
-    return pd.DataFrame(rows, columns=["feature", "feature_group", "kind"])
-
-
 def same_season(season: int, span: int) -> int:
     """Steps back from the label to the latest known reading at its point of the season."""
     return ceil(span / season) * season
 
 
-def _target_lags(panel: Panel, wanted: tuple[int, ...], span: int) -> list[int]:
-    if len(wanted) > 1:
-        return sorted(set(wanted))
-    if wanted:
-        limits.enforce("features", wanted[0])
-        return list(range(1, wanted[0] + 1))
-    length = np.median(pd.Series(panel.series).value_counts())
-    backs = [same_season(season, span) for season in panel.interval.seasons]
-    seasonal = [back - span + 1 for back in backs if 2.5 * back <= length]
-    return sorted({*range(1, DEFAULT_LAGS + 1), *seasonal})
+def _target_features(panel: Panel, options: DesignOptions, is_relative: bool) -> list[Feature]:
+    """In the relative form the first is the latest reading, and other levels are relative to it."""
+    span = options.span
+    is_default = not (options.lags or options.features_as_is)
+    is_full = is_default and options.features != "basic"
+    steps = float(pd.Series(panel.series).value_counts().median())
+    cycles = panel.interval.seasons
+    if is_full and str(panel.interval) == "1 day":
+        cycles = (*cycles, DAYS_IN_52_WEEKS)
+    backs = {n: back for n in cycles if SEASONS_FOR_A_LAG * (back := same_season(n, span)) <= steps}
+
+    lags = _listed_lags(options.lags) | ({1} if is_relative else set())
+    if is_default:
+        lags |= {*range(1, DEFAULT_LAGS + 1), *(back - span + 1 for back in backs.values())}
+    lengths = set(options.rolling) - {1}
+    if is_full:
+        lags |= {back - span + 1 + side for back in backs.values() for side in (-1, 1)} - {0}
+        if not options.rolling:
+            lengths = {
+                n for n in _mean_lengths(panel.interval.seasons) if SEASONS_FOR_A_LAG * n <= steps
+            }
+
+    def feature(name: str, back: int, reading: Reading, length: int = 1) -> Feature:
+        is_compared = is_relative and reading in ("value", "mean", "season_mean")
+        return Feature(f"target_{name}", "target_lag", "target", back, reading, length, is_compared)
+
+    planned = [
+        feature(f"lag{n}", span + n - 1, "latest" if is_relative and n == 1 else "value")
+        for n in sorted(lags)
+    ]
+    planned += [feature(f"mean{n}", span, "mean", n) for n in sorted(lengths)]
+    if is_full:
+        planned += [
+            feature(f"season_mean{n}", back, "season_mean", n)
+            for n, back in backs.items()
+            if n > 1 and SEASONS_FOR_A_LAG * SEASONS_IN_A_MEAN * n <= steps
+        ]
+    if is_full and not options.difference:
+        planned += [
+            feature(f"change{n}", back, "change", span) for n, back in backs.items() if back > span
+        ]
+        if len(panel.series_names) > 1:
+            planned.append(feature("level", span, "level"))
+    return planned
+
+
+def _listed_lags(wanted: tuple[int, ...]) -> set[int]:
+    if len(wanted) != 1:
+        return set(wanted)
+    limits.enforce("features", wanted[0])
+    return set(range(1, wanted[0] + 1))
+
+
+def _mean_lengths(seasons: tuple[int, ...]) -> set[int]:
+    """Each season, and for a lone one also four of it if it is short, or else its quarter."""
+    if len(seasons) != 1:
+        return set(seasons or (4, 16)) - {1}
+    return {seasons[0], 4 * seasons[0] if seasons[0] < 12 else seasons[0] // 4} - {1}
 
 
 def _is_copy(panel: Panel, column: str, calendar: str) -> bool:

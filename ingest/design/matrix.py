@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest.clean.panel import Panel
-from rashomon_lab.ingest.design.features import Feature, feature_values
+from rashomon_lab.ingest.design.features import Feature
 from rashomon_lab.ingest.design.text_codes import TextCoder
-from rashomon_lab.ingest.design.timeline import Timeline
+from rashomon_lab.ingest.design.values import FeatureValues
 from rashomon_lab.ingest.sampling import spread_sample
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -26,13 +25,13 @@ class Matrix:
     """The explained rows, in the user's own units."""
     texts: np.ndarray
     """The levels behind the explained rows' codes."""
+    offsets: np.ndarray
+    """What each column of X lacks of the user's units."""
 
 
 def build_matrix(
     planned: list[Feature],
-    panel: Panel,
-    timeline: Timeline,
-    target: np.ndarray,
+    features: FeatureValues,
     coder: TextCoder,
     rows: np.ndarray,
     background: np.ndarray,
@@ -45,8 +44,10 @@ def build_matrix(
     texts = np.full((len(explained), len(planned)), None, object)
     offsets = np.zeros(len(planned))
     for index, feature in enumerate(planned):
-        values = final = feature_values(feature, panel, timeline, target)[rows]
-        source = panel.covariates[feature.variable] if feature.kind == "covariate" else None
+        values = final = features.of(feature)[rows]
+        source = (
+            features.panel.covariates[feature.variable] if feature.kind == "covariate" else None
+        )
         if isinstance(source, pd.Categorical):
             levels = np.nan_to_num(values[explained], nan=-1).astype(int)
             texts[:, index] = np.array([*source.categories, None], object)[levels]
@@ -61,7 +62,7 @@ def build_matrix(
         values.clip(-FLOAT32_MAX, FLOAT32_MAX, out=columns[index])
         reference[:, index] = final[background].clip(-FLOAT32_MAX, FLOAT32_MAX)
     X = np.ascontiguousarray(columns.T)
-    return Matrix(X, reference, X[explained] + offsets, texts)
+    return Matrix(X, reference, X[explained] + offsets, texts, offsets)
 
 
 def float32_offset(values: np.ndarray) -> float:

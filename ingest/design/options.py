@@ -1,5 +1,6 @@
 """How features and windows are made. Light to import, since `--help` reads it."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
@@ -10,10 +11,23 @@ from rashomon_lab.ingest.options import DataOptions, as_list, split_commas
 class DesignOptions(DataOptions):
     horizon: int = Field(1, gt=0, description="Time steps from the forecast origin to the label.")
     lags: tuple[PositiveInt, ...] = Field(
-        (), description="Target lags: a count, or a list such as 1,2,24 (default 6 and seasonal)."
+        (), description="Target lags: a count, or a list such as 1,2,24 (default: see --features)."
     )
     rolling: tuple[PositiveInt, ...] = Field(
-        (), description="Add rolling means over these numbers of steps, such as 7,28."
+        (), description="Rolling means over these numbers of steps, such as 7,28."
+    )
+    features: Literal["full", "basic"] | None = Field(
+        None,
+        description="The target's features where --lags is not given: basic is 6 lags and the "
+        "seasonal ones, and full (the default) adds means and more of each season.",
+    )
+    form: Literal["auto", "level", "relative"] | None = Field(
+        None,
+        description="Learn the label (level) or its distance from the latest reading (relative); "
+        "auto, the default, chooses.",
+    )
+    holidays: str | None = Field(
+        None, min_length=2, description="Add the public holidays of a country, such as US or DE-BY."
     )
     calendar: bool = Field(True, description="Add calendar features that suit the time step.")
     gap: int = Field(
@@ -37,6 +51,16 @@ class DesignOptions(DataOptions):
 
     _split_counts = field_validator("lags", "rolling", mode="before")(split_commas)
 
+    @property
+    def span(self) -> int:
+        """Steps from the forecast origin to the label."""
+        return self.horizon + self.gap
+
+    @field_validator("holidays")
+    @classmethod
+    def _in_capitals(cls, country: str | None) -> str | None:
+        return country and country.strip().upper()
+
     @field_validator("group", mode="before")
     @classmethod
     def _named_lists(cls, given: Any) -> list[str]:
@@ -47,3 +71,14 @@ class DesignOptions(DataOptions):
             if not (name.strip() and members.strip()):
                 raise ValueError(f'write "{each}" as a name and its members: weather=wind,rain')
         return as_list(given)
+
+
+def overridden(saved: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that come with a benchmark or study file, under those that the user gives.
+
+    Basic features in the level form are the thesis's design. Another form sets all of it aside.
+    """
+    is_thesis = (saved.get("form"), saved.get("features")) == ("level", "basic")
+    if is_thesis and given.get("form") in ("auto", "relative") and given.get("features") != "basic":
+        saved = {name: each for name, each in saved.items() if name not in ("lags", "features")}
+    return {**saved, **given}

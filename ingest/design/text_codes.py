@@ -43,6 +43,11 @@ class TextCoder:
         codes = final.copy()
         for rows, source, residual in self._lessons[:-1]:
             codes[rows] = learnt(source, residual)[numbers[rows]]
+        # A level seen in one block only has no effect in any training row, and no model may be
+        # asked about a code beyond those that it learnt from.
+        training = codes[: len(self.y)]
+        final = final.clip(np.nanmin(training, initial=0), np.nanmax(training, initial=0))
+        codes[len(self.y) :] = final[len(self.y) :]
         return codes, final
 
     def order(self, levels: np.ndarray) -> np.ndarray:

@@ -21,6 +21,20 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Baseline:
+    """The part of a forecast that no model learns: a constant, and perhaps one feature."""
+
+    column: int | None = None
+    """That of the latest reading, in the relative form."""
+    offset: float = 0.0
+
+    def of(self, X: np.ndarray) -> np.ndarray:
+        if self.column is None:
+            return np.full(len(X), self.offset)
+        return self.offset + X[:, self.column].astype(np.float64)
+
+
+@dataclass(frozen=True)
 class Window:
     window_id: int
     features: tuple[str, ...]
@@ -37,5 +51,6 @@ class Window:
     """Indices into `train` of the one background sample that all models of the window share."""
     background_X: np.ndarray
     """Those rows' features, to explain against. Their text has the codes of the test rows."""
+    baseline: Baseline = Baseline()
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """This window's rows of the warehouse's tables, without `study`."""

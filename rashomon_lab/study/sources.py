@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon_lab.ingest.datasets.benchmarks import NAMES, fetch_benchmark
+from rashomon_lab.ingest.design.options import overridden
 from rashomon_lab.ingest.read.files import Frame, Source
 from rashomon_lab.settings import Settings, parse, read_study_file
 
@@ -22,13 +23,13 @@ def resolve(data: str | PathLike[str] | Frame, given: Mapping[str, Any]) -> tupl
         named = saved.pop("data")
         if isinstance(saved.get("data_dir"), str):
             saved["data_dir"] = path.parent / saved["data_dir"]
-        options = {"study": path.stem} | saved | options
+        options = {"study": path.stem} | overridden(saved, options)
         path = Path(named) if named in NAMES else _find(named, path.parent, options.get("data_dir"))
 
     if str(path) in NAMES and not path.is_file():
         folder = parse(Settings, options).data_dir
         source, defaults = fetch_benchmark(str(path), Path(folder) if folder else None)
-        return parse(Settings, {"study": str(path)} | defaults | options), source
+        return parse(Settings, {"study": str(path)} | overridden(defaults, options)), source
     is_packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".zst")
     return parse(Settings, {"study": (Path(path.stem) if is_packed else path).stem} | options), path
 

@@ -18,6 +18,8 @@ SHAPES = [
     {"features_as_is": True, "gap": 2},
     {"known": "clerk", "gap": 1},
     {"known": "sky", "scale": False},
+    {"known": "clerk", "form": "relative", "holidays": "US"},
+    {"form": "level", "features": "basic"},
 ]
 
 

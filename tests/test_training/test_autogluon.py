@@ -103,12 +103,15 @@ def test_a_study_has_sound_members_and_leaves_no_model_file(tmp_path, capfd):
     assert not capfd.readouterr().out
 
 
-def test_a_budget_that_gives_no_model_is_named(tmp_path, capfd):
-    settings = {"engine": "autogluon", "budget": 1, "seeds": 1, "windows": 2}
-    lab = rashomon_lab.run(shops(20_000), **SHOPS, **settings, out=tmp_path)
-    assert "needs a larger --budget" in capfd.readouterr().err
-    assert lab.verdict()["verdict"].item() == "insufficient_evidence"
-    lab.show()
+def test_a_budget_that_is_too_small_for_the_data_still_gives_models(tmp_path):
+    window = window_of(shops(20_000))
+    X, y = window.test.X[:300], window.test.y[:300]
+    with autogluon.search(task_of(window, tmp_path, budget=1)) as found:
+        assert len({each.family for each in found}) >= 3
+        for each in found:
+            assert np.abs(each.predict(X) - y).mean() < np.abs(np.median(y) - y).mean()
+            result = each.explainers["interventional"](X[:5], window.background_X)
+            assert miss(result, each.predict, X[:5]) < 1e-4
 
 
 def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import Ridge
 
 from rashomon_lab.ingest.clean.panel import read_panel
 from rashomon_lab.ingest.design.build import build_design
@@ -29,7 +30,7 @@ def fit(window, engine="quick", seed=0, cores=1, models=None):
 def test_a_seed_gives_the_same_bits_on_any_cores_and_another_seed_other_models(window):
     one, two, other = fit(window), fit(window, cores=2), fit(window, seed=1)
     assert one["models"]["failure"].isna().all()
-    assert one["models"]["family"].nunique() == 5
+    assert one["models"]["family"].nunique() >= 5
     assert one["explanations"]["is_exact"].all()
     for table in ("models", "predictions", "shap_values"):
         pd.testing.assert_frame_equal(one[table], two[table], check_exact=True)
@@ -68,6 +69,31 @@ def test_a_model_on_the_boundary_or_near_the_best_by_another_metric_is_explained
     forecasts |= {"ranks well": y + 90, "far": y + errors["best"] * 1.21, "constant": 0 * y + 50}
     forecasts["upside down"] = 50 + swapped
     assert near_best(rows, forecasts, 0.2) == {"best", "boundary", "ranks well"}
+
+
+@pytest.mark.parametrize(("form", "offset"), [("relative", 1e3), ("relative", 1e9), ("level", 1e9)])
+def test_every_method_adds_up_to_the_forecast_of_the_label(form, offset):
+    frame = sales(400)
+    frame["sales"] = (
+        offset + (frame["sales"] - 50).cumsum() if form == "relative" else offset + frame["sales"]
+    )
+    methods = ("interventional", "path_dependent", "saabas")
+    choices = {"id": (), "form": form, "method": methods, "max_models": 8, "explain_rows": 5}
+    settings = SETTINGS.model_copy(update=choices | {"lags": (1,)})
+    window = build_design(read_panel(frame, settings), settings).window(0)
+    own = {"ridge": Ridge(), "counts": HistGradientBoostingRegressor(loss="poisson", max_iter=2)}
+    job = Job("quick", 0, window, settings, own, 9, {"data_hash": "x"}, 1)
+    tables = {name: table.to_pandas() for name, table in run_job(job).items()}
+    assert tables["models"]["failure"].isna().all()
+    done = tables["explanations"].query("status == 'done'")
+    assert set(done["method"]) == set(methods)
+    assert "failed" not in set(tables["explanations"]["status"])
+    assert done["additivity_error"].max() < 1e-4
+    forecasts = tables["predictions"].query("period == 'test'")
+    naive = np.abs(window.test.naive["last"] - window.test.y).mean()
+    for name in ("ridge", "lightgbm", "xgboost"):
+        forecast = forecasts["prediction"][forecasts["model"] == name]
+        assert np.abs(forecast - window.test.y).mean() < 0.8 * naive
 
 
 def test_an_own_model_keeps_a_name_that_the_search_uses_too(window):

@@ -4,10 +4,13 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.autogluon_models import Models, as_frame
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, require_extra
 from rashomon_lab.training.memory import available_memory
@@ -15,11 +18,21 @@ from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("autogluon.tabular", "lightgbm", "xgboost", "catboost", "scikit-learn")
 SETTINGS = ("budget", "preset")
+CATALOGUE = 2
 
 BUDGET = 300
 LABEL = "y"
 SEEDS_APART = 1000
 """The folds of a bag take the seeds that follow its own."""
+FEWEST_MODELS = 3
+SMALL_ROWS = 20_000
+SMALL_BOOSTER = {"num_boost_round": 150, "learning_rate": 0.1, "feature_fraction": 0.7}
+SMALL_MODELS: dict[str, list[dict[str, Any]]] = {
+    "GBM": [SMALL_BOOSTER, SMALL_BOOSTER | {"extra_trees": True, "ag_args": {"name_suffix": "XT"}}],
+    "XGB": [{"n_estimators": 150, "max_depth": 5, "subsample": 0.8}],
+    "XT": [{"n_estimators": 20, "min_samples_leaf": 10}],
+}
+"""For a budget in which too few of the preset's models finish. They take seconds on any table."""
 
 
 def check(options: TrainingOptions) -> None:
@@ -37,13 +50,22 @@ def check(options: TrainingOptions) -> None:
 
 @contextmanager
 def search(task: Task) -> Iterator[list[Candidate | Failure]]:
-    models = fit(task)
+    found = _outcomes(fit(task))
+    if (
+        sum(isinstance(each, Candidate) and each.family != "WeightedEnsemble" for each in found)
+        < FEWEST_MODELS
+    ):
+        found += _outcomes(fit_small(task))
+    yield found
+
+
+def _outcomes(models: Models) -> list[Candidate | Failure]:
     failures = models.predictor.model_failures()
     # AutoGluon takes a full disk for one model's failure, but the fit must be done again.
     for row in failures.itertuples():
         if row.exc_type == "OSError":
             raise OSError(row.exc_str)
-    yield [
+    return [
         *models.candidates(),
         *(
             Failure(row.model, row.model.partition("_")[0], f"{row.exc_type}: {row.exc_str}")
@@ -55,6 +77,48 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
 
 
 def fit(task: Task) -> Models:
+    budget = task.options.budget or BUDGET
+    choices = {
+        "use_bag_holdout": True,
+        "dynamic_stacking": False,
+        "presets": task.options.preset,
+        "time_limit": budget,
+        # So that one slow model cannot leave a set of one.
+        "ag_args_fit": {"max_time_limit": budget / 4},
+        "ag_args_ensemble": {
+            "fold_fitting_strategy": "sequential_local",
+            "model_random_seed": task.seed * SEEDS_APART,
+            "vary_seed_across_folds": True,
+        },
+    }
+    return _fit(task, task.head, task.tail, task.scratch / "models", choices)
+
+
+def fit_small(task: Task) -> Models:
+    """A few single models, on a sample of the rows and with no limit on their time."""
+
+    def sample(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = spread_sample(len(y), SMALL_ROWS)
+        return X[rows], y[rows]
+
+    seeds = {"GBM": "seed", "XGB": "seed", "XT": "random_state"}
+    seeded = {
+        kind: [each | {seeds[kind]: task.seed} for each in variants]
+        for kind, variants in SMALL_MODELS.items()
+    }
+    choices = {"hyperparameters": seeded, "fit_weighted_ensemble": False}
+    return _fit(
+        task, sample(*task.head), sample(*task.tail), task.scratch / "models" / "small", choices
+    )
+
+
+def _fit(
+    task: Task,
+    head: tuple[np.ndarray, np.ndarray],
+    tail: tuple[np.ndarray, np.ndarray],
+    folder: Path,
+    choices: dict[str, Any],
+) -> Models:
     from autogluon.features.generators import IdentityFeatureGenerator
     from autogluon.tabular import TabularPredictor
 
@@ -64,34 +128,25 @@ def fit(task: Task) -> Models:
     # These report the lack of torch as an error, for each network. Real failures become rows.
     for name in ("common.utils.resource_utils", "tabular.trainer.abstract_trainer"):
         logging.getLogger(f"autogluon.{name}").setLevel(logging.CRITICAL)
-    budget = task.options.budget or BUDGET
     predictor = TabularPredictor(
         LABEL,
         problem_type="regression",
-        eval_metric="mean_absolute_error",
-        path=str(task.scratch / "models"),
+        eval_metric="mean_absolute_error"
+        if task.trained_for == "mae"
+        else "root_mean_squared_error",
+        path=str(folder),
         verbosity=0,
         learner_kwargs={"random_state": task.seed},
     ).fit(
-        labelled(*task.head),
+        labelled(*head),
         # Its folds are random, so its own scores would flatter a time series. The tail does not.
-        tuning_data=labelled(*task.tail),
-        use_bag_holdout=True,
-        dynamic_stacking=False,
-        presets=task.options.preset,
-        time_limit=budget,
+        tuning_data=labelled(*tail),
         num_cpus=task.cores,
         num_gpus=0,
         memory_limit=available_memory() / 2**30,
         # The features are finished, and must stay the ones that the user knows.
         feature_generator=IdentityFeatureGenerator(),
-        # So that one slow model cannot leave a set of one.
-        ag_args_fit={"max_time_limit": budget / 4},
-        ag_args_ensemble={
-            "fold_fitting_strategy": "sequential_local",
-            "model_random_seed": task.seed * SEEDS_APART,
-            "vary_seed_across_folds": True,
-        },
         raise_on_no_models_fitted=False,
+        **choices,
     )
-    return Models(predictor, task, budget)
+    return Models(predictor, task, task.options.budget or BUDGET)

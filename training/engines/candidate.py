@@ -31,6 +31,8 @@ class Task:
     options: TrainingOptions
     scratch: Path
     """An empty folder for model files and logs. The job removes it."""
+    trained_for: str = "mae"
+    """The metric that will judge the models."""
 
     @classmethod
     def of(

@@ -38,7 +38,7 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
         frames = Frames(task.scratch, len(task.features))
         tail = frames.upload(*task.tail)
         automl = H2OAutoML(
-            max_models=task.options.max_models,
+            max_models=task.options.max_models or 20,
             max_runtime_secs=task.options.budget or 0,
             # So that one slow model cannot leave a set of one.
             max_runtime_secs_per_model=math.ceil((task.options.budget or 0) / 10),
