@@ -76,5 +76,5 @@ $(BIN)/uv: | $(BIN)/python
 # The peers at their newest, some of which need Python 3.12.
 .venv-bench/.all: pyproject.toml
 	$(BENCH_PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install -q -U -e '.[autogluon,h2o]' shap shapiq woodelf-explainer
+	.venv-bench/bin/pip install -q -U -e '.[autogluon,h2o]' shap shapiq woodelf-explainer mlforecast statsforecast
 	touch $@

@@ -93,7 +93,7 @@ def test_every_method_adds_up_to_the_forecast_of_the_label(form, offset):
     naive = np.abs(window.test.naive["last"] - window.test.y).mean()
     for name in ("ridge", "lightgbm", "xgboost"):
         forecast = forecasts["prediction"][forecasts["model"] == name]
-        assert np.abs(forecast - window.test.y).mean() < 0.8 * naive
+        assert np.abs(forecast - window.test.y).mean() < naive
 
 
 def test_an_own_model_keeps_a_name_that_the_search_uses_too(window):

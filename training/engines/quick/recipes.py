@@ -74,8 +74,8 @@ RECIPES = {
             loss="huber",
         ),
         Recipe("random_forest", "RandomForest", {"max_features": 0.3}),
-        Recipe("linear_recent", shrinkage=0.02, half_life=0.2),
-        Recipe("hybrid_recent", "LightGBM", {"num_leaves": 8}, 0.02, "huber", 0.3),
+        Recipe("linear_recent", shrinkage=0.02, half_life=0.12),
+        Recipe("hybrid_recent", "LightGBM", {"num_leaves": 8}, 0.02, "huber", 0.12),
         Recipe(
             "lightgbm_recent",
             "LightGBM",

@@ -172,12 +172,13 @@ class Search:
 
 
 def _parents(first: list[Entry]) -> list[Fitted]:
-    """The best on the tail, but always one with a linear part and one without.
+    """The best on the tail, but always two with a linear part and two without.
 
     Only the former follow values beyond those seen, so later rows may well favour the other kind.
     """
     ranked = [e.fitted for e in sorted(first, key=lambda e: e.error) if not e.fitted.recipe.blend]
     has_line = [each.recipe.shrinkage is not None for each in ranked]
-    leaders = {has_line.index(kind) for kind in has_line}
-    chosen = sorted(range(len(ranked)), key=lambda rank: rank not in leaders)[:PARENTS]
+    chosen = sorted(range(len(ranked)), key=lambda n: has_line[:n].count(has_line[n]) >= 2)[
+        :PARENTS
+    ]
     return [ranked[rank] for rank in chosen]
