@@ -134,7 +134,7 @@ def test_with_no_background_values_are_the_librarys_own_path_dependent_ones(name
     weights = np.resize([1, 3], len(y))
     model = MODELS[name]().fit(X, y, sample_weight=weights)
     result = assert_exact(model, X[:40], None, tolerance(model))
-    if name == "catboost, lossguide":  # CatBoost's own values for such trees are not these.
+    if name == "catboost, lossguide":  # CatBoost's own values for such trees do not add up.
         assert result.base_values[0] == pytest.approx(np.average(model.predict(X), weights=weights))
         return
     expected = own_contributions(model, X[:40])

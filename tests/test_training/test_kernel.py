@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rashomon_lab.training.explain.kernel.interventional import BLOCK, explain_trees
+from rashomon_lab.training.explain.kernel.interventional import explain_trees
 from rashomon_lab.training.explain.kernel.path_dependent import explain_paths
+from rashomon_lab.training.explain.kernel.pieces import BLOCK
 from rashomon_lab.training.explain.trees import Trees, add, threshold_for
 from tests.test_training.brute_force import interactions_of, values_of, worth_against
 

@@ -1,6 +1,7 @@
 """Explain a fitted model on the user's own tables, and check the result against its predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +49,7 @@ def explain_table(
             raise _only_exact(model, raw, pairs, reason) from None
         codes, decode = frames.as_codes(*tables)
         rows, behind = np.split(codes, [len(table)])
-        known = np.concatenate(outputs[::-1])
+        known = np.roll(outputs, len(behind))
         result = sample_shapley(lambda mix: predict(decode(mix)), rows, behind, None, seed, known)
     return table, result if order == sorted(order) else _reordered(result, np.argsort(order))
 
@@ -116,31 +117,49 @@ def _same(table: frames.Table) -> frames.Table:
 
 
 def _outputs(
-    model: Any, raw: bool, tables: list[frames.Table], convert: Callable[[frames.Table], Any]
-) -> tuple[Output, list[np.ndarray]]:
-    """The function that is explained, and what it gives for each table."""
-    name = type(model).__name__
-    outputs: list[np.ndarray] = []
+    model: Any, raw: bool, tables: list[frames.Table], kind: Callable[[frames.Table], Any]
+) -> tuple[Output, np.ndarray]:
+    """The function that is explained, and what it gives for the rows of the tables."""
+    with _refusing(model, "X"):
+        output = output_of(model, raw, kind(tables[0][:SAMPLE_ROWS]))
+
+    def predict(rows: frames.Table) -> np.ndarray:
+        return output(kind(rows))
+
+    # Much of the cost of predicting is by the call. After a fault, a call for each table finds it.
+    if len(tables) > 1 and (both := frames.stacked(tables)) is not None:
+        with suppress(InputError), _refusing(model, "X"):
+            return predict, _finite(model, "X", predict(both))
+    outputs = []
     for label, table in zip(("X", "background"), tables, strict=False):
-        try:
-            if not outputs:
-                output = output_of(model, raw, convert(table[:SAMPLE_ROWS]))
-            outputs.append(output(convert(table)))
-        except InputError:
-            raise
-        except NotApplicable as reason:
-            raise InputError(
-                f"The margin of this {name} cannot be read: {reason}. Leave out `output` to "
-                "explain its predictions."
-            ) from None
-        except Exception as error:  # Each library has errors of its own.
-            raise Refused(
-                f"This {name} cannot predict the rows of {label}. Give a fitted model, and rows "
-                f"like those it was fitted on. It says: {str(error).partition('Stack trace')[0]}"
-            ) from error
-        if count := np.count_nonzero(~np.isfinite(outputs[-1])):
-            raise InputError(
-                f"This {name} gives no finite prediction for {count:,} of the rows of {label}. "
-                "Leave those rows out."
-            )
-    return lambda rows: output(convert(rows)), outputs
+        with _refusing(model, label):
+            outputs.append(_finite(model, label, predict(table)))
+    return predict, np.concatenate(outputs)
+
+
+def _finite(model: Any, label: str, outputs: np.ndarray) -> np.ndarray:
+    if count := np.count_nonzero(~np.isfinite(outputs)):
+        raise InputError(
+            f"This {type(model).__name__} gives no finite prediction for {count:,} of the rows of "
+            f"{label}. Leave those rows out."
+        )
+    return outputs
+
+
+@contextmanager
+def _refusing(model: Any, label: str) -> Iterator[None]:
+    name = type(model).__name__
+    try:
+        yield
+    except InputError:
+        raise
+    except NotApplicable as reason:
+        raise InputError(
+            f"The margin of this {name} cannot be read: {reason}. Leave out `output` to explain "
+            "its predictions."
+        ) from None
+    except Exception as error:  # Each library has errors of its own.
+        raise Refused(
+            f"This {name} cannot predict the rows of {label}. Give a fitted model, and rows like "
+            f"those it was fitted on. It says: {str(error).partition('Stack trace')[0]}"
+        ) from error

@@ -1,6 +1,5 @@
 """Exact Shapley values of the models that have them: sums of trees, and linear ones."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,8 +47,8 @@ class Restated:
             values = values[:, :, None] * np.eye(self.width)
         return Attribution(values, each.base_value, True, float32_terms=terms.float32_terms)
 
-    def check(self, result: Attribution, outputs: Sequence[np.ndarray]) -> None:
-        """Raise NotApplicable unless this is the model whose `outputs` on the tables are given.
+    def check(self, result: Attribution, expected: np.ndarray) -> None:
+        """Raise NotApplicable unless this gives `expected`, for X and then for the background.
 
         Values add up whichever way the background is read, so its rows are compared too.
         """
@@ -62,7 +61,6 @@ class Restated:
             behind = [rows @ self.terms.coefficients + self.terms.offset for rows in others]
             weights = np.abs(self.terms.coefficients)
             size = max((np.abs(rows) @ weights).max() for rows in (self.X, *others))
-        expected = np.concatenate(outputs)
         misses = np.abs(np.concatenate([totals, *behind]) - expected)
         # Roundings add up like a random walk, in steps no larger than the partial sums allow.
         float32_rounding = 2 * float(np.finfo(np.float32).eps) * np.sqrt(result.float32_terms)

@@ -43,8 +43,10 @@ def _as_frame(given: Any) -> Any:
 
 def to_kind_of(given: Any) -> Callable[[Table], Any] | None:
     """For a polars or pyarrow frame, what turns a pandas one back into that kind."""
+    if isinstance(given, pd.DataFrame):
+        return None
     frame = nw.from_native(given, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame) or frame.implementation.is_pandas():
+    if not isinstance(frame, nw.DataFrame):
         return None
     enums = [nw.col(name).cast(kind) for name, kind in frame.schema.items() if kind == nw.Enum]
 
@@ -86,7 +88,9 @@ def like(X: Table, background: Table, model: Any) -> Table:
         if order is None:
             difference = _difference(own_names, names)
             raise InputError(f"background must have the same columns as X: {difference}.")
-        return in_order(background, order).set_axis(X.columns, axis=1)
+        background = in_order(background, order)
+        is_same = background.columns.equals(X.columns)
+        return background if is_same else background.set_axis(X.columns, axis=1)
     if background.shape[1] != X.shape[1]:
         raise InputError(
             f"X and background must have the same columns, but have {X.shape[1]} and "
@@ -101,6 +105,20 @@ def like(X: Table, background: Table, model: Any) -> Table:
         if isinstance(kind, pd.CategoricalDtype):
             frame.isetitem(i, _with_levels(frame.iloc[:, i], kind))
     return frame
+
+
+def stacked(tables: list[Table]) -> Table | None:
+    """The tables as one, unless their types differ and would be changed by that."""
+    first, last = tables[0], tables[-1]
+    if isinstance(first, np.ndarray):
+        return np.concatenate(tables) if first.dtype == last.dtype else None
+    # Categories count as equal in any order, which matters to a model that reads their codes.
+    is_plain = all(isinstance(kind, np.dtype) for kind in first.dtypes)
+    return (
+        pd.concat(tables, ignore_index=True)
+        if is_plain and list(first.dtypes) == list(last.dtypes)
+        else None
+    )
 
 
 def as_codes(X: Table, background: Table) -> tuple[np.ndarray, Callable[[np.ndarray], Table]]:

@@ -50,7 +50,7 @@ def explainers_for(
             restated = restate(model, widened(X), widened(background))
             result = restated.values(effort.cores)
             if checks:
-                restated.check(result, [np.ravel(predict(rows)) for rows in (X, background)])
+                restated.check(result, np.ravel(predict(np.concatenate([X, background]))))
             return result
         return sample_shapley(predict, X, background, effort.rows(), effort.seed)
 

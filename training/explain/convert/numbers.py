@@ -29,7 +29,7 @@ def as_numbers(
             table.isetitem(i, np.where(codes < 0, np.nan, codes))
     try:
         if isinstance(table, pd.DataFrame):
-            return table.astype(np.float64).to_numpy()
+            return table.astype(np.float64, copy=False).to_numpy()
         return np.asarray(table, np.float64)
     except (TypeError, ValueError) as error:
         raise NotApplicable(f"the model's input is not all numbers ({error})") from error

@@ -14,6 +14,7 @@ from rashomon_lab.training.explain.kernel.simd import (
     after,
     count_bits,
     disjoint,
+    load_masks,
     lowest_bit,
     pointer,
 )
@@ -68,13 +69,15 @@ def split(side: Side, live: Any, count: int, way: int, tops: Any, slot: int, rul
     (top, row_top), (column, threshold, is_lowered) = tops, rule
     column = (column + is_lowered * side.lowered) * side.size
     rows, word, bit = side.rows, side.words[slot // WORD], 1 << (slot % WORD)
-    for k in range(count):
+    undecided = 0
+    for k in range(count):  # A group that has failed this feature stays whole on both ways.
+        group = live[undecided] = live[k]
+        has_failed = side.masks[word + way + group] & bit != 0
+        _put(side, top, side.start[group], side.end[group], way + group, (word, 0, 0))
+        top, undecided = top + has_failed, undecided + 1 - has_failed
+    for k in range(undecided):
         group = live[k]
         start, end, source = np.intp(side.start[group]), np.intp(side.end[group]), way + group
-        if side.masks[word + source] & bit:  # It has failed this feature, whichever way it goes.
-            _put(side, top, start, end, source)
-            top += 1
-            continue
         low = first = row_top
         row_top += end - start
         high = row_top - 1
@@ -82,21 +85,23 @@ def split(side: Side, live: Any, count: int, way: int, tops: Any, slot: int, rul
             rows[low] = rows[high] = row = rows[start]
             left = side.columns[column + row] <= threshold
             low, high, start = low + left, high + left - 1, after(start)
-        _put(side, top, first, low, source)
-        side.masks[word + side.right + top] |= bit
+        _put(side, top, first, low, source, (word, 0, bit))
         top += low > first
-        _put(side, top, low, row_top, source)
-        side.masks[word + top] |= bit
+        _put(side, top, low, row_top, source, (word, bit, 0))
         top += row_top > low
     return top, row_top
 
 
 @inlined
-def _put(side: Side, group: int, start: int, end: int, source: int) -> None:
-    side.start[group], side.end[group] = start, end
+def _put(side: Side, group: int, start: int, end: int, source: int, failing: Any) -> None:
+    """Stack a group with the masks at `source`, and in one word a bit more to the left or right."""
+    failing_word, left_bit, right_bit = failing
     for word in range(len(side.words)):
-        masks, at = side.masks, side.words[word]
-        masks[at + group] = masks[at + side.right + group] = masks[at + source]
+        at = side.words[word]
+        mask, is_that_word = side.masks[at + source], at == failing_word
+        side.masks[at + group] = mask | left_bit * is_that_word
+        side.masks[at + side.right + group] = mask | right_bit * is_that_word
+    side.start[group], side.end[group] = start, end
 
 
 @inlined
@@ -108,11 +113,12 @@ def match(x: Side, xs: Any, z: Side, zs: Any, to_right: int, live: Any, partners
     size, x_way, z_way = zs[1] - zs[0], to_right * x.right, to_right * z.right
     count, partnered, group = 0, 0, xs[0]
     every = -1 if size >= 64 else (1 << size) - 1
+    first_word = load_masks(z.masks, z_way + zs[0])  # Most paths need no other.
     while group < xs[1]:
-        bits = every
-        for word in range(len(x.words)):
-            mask = x.masks[x.words[word] + x_way + group]
-            bits &= disjoint(z.masks, z.words[word] + z_way + zs[0], mask)
+        bits = every & disjoint(first_word, x.masks[x_way + group])
+        for word in range(1, len(x.words)):
+            many = load_masks(z.masks, z.words[word] + z_way + zs[0])
+            bits &= disjoint(many, x.masks[x.words[word] + x_way + group])
         live[count], partners[count] = group, bits
         count, partnered, group = count + (bits != 0), partnered | bits, after(group)
     return count, partnered

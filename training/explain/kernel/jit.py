@@ -1,10 +1,20 @@
 """How the kernel's functions are compiled."""
 
+import zlib
+from pathlib import Path
 from typing import Any
 
 from numba import njit
 
-compiled: Any = njit(cache=True, nogil=True, error_model="numpy")
+_VERSION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def compiled(function: Any) -> Any:
+    """Numba's cache overlooks changes to what a function calls, so its name covers all files."""
+    function.__qualname__ += f"_{_VERSION:08x}"
+    return njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
 # Only compiled code calls these, and leaving out the wrappers for Python shortens the compiling.
 _INNER: dict[str, Any] = {
     "error_model": "numpy",

@@ -31,14 +31,13 @@ from rashomon_lab.training.explain.kernel.nodes import (
     without_stumps,
 )
 from rashomon_lab.training.explain.kernel.pieces import (
-    as_matrices,
+    as_values,
     extent,
-    pair_count,
-    pair_index,
+    line_count,
+    pair_line,
     share_out,
-    worthwhile_parts,
 )
-from rashomon_lab.training.explain.kernel.simd import aligned_zeros, pointer
+from rashomon_lab.training.explain.kernel.simd import after, aligned_zeros, pointer
 from rashomon_lab.training.explain.kernel.strips import (
     STRIP,
     at_most,
@@ -49,20 +48,33 @@ from rashomon_lab.training.explain.kernel.strips import (
     times,
     where,
 )
+from rashomon_lab.training.explain.kernel.twins import (
+    Twins,
+    copy_to_twins,
+    find_twins,
+    list_rules,
+    twins_for,
+)
 from rashomon_lab.training.explain.trees import Trees
 
-BLOCK = 8 * STRIP
-"""Rows that go through a tree together. They share the work on each edge's own numbers."""
+STRIPS = 4
+"""How many go through a tree together, and share the work on each edge's own numbers."""
 ALL = 0xFFFFFFFF
 
 
 class Path(NamedTuple):
     """The state of the walk. Level 0 is the root, and level k is the end of the k-th edge."""
 
+    first: int
     strips: int
+    """The rows at hand are so many strips from `first` on."""
+    stride: int
+    """The length of a column, and of a line of the sums."""
     points: int
     t: Any
     weights: Any
+    failed_g: Any
+    """By point, g for a row that has failed a player, which does not depend on z."""
     product: Any
     """Π f, by level, strip, point and row."""
     total: Any
@@ -80,7 +92,7 @@ class Path(NamedTuple):
     players: Any
     """By level."""
     factors: Any
-    """By point: what an edge does to a row that passes it, and then to one that fails it."""
+    """By point, what an edge does to Π f and to g, for a row that passes and one that fails."""
 
 
 def explain_paths(
@@ -92,63 +104,57 @@ def explain_paths(
     nodes, p = nodes_of(trees, grouping), player_count(trees, grouping, X)
     roots, constant = without_stumps(trees)
     shares, base = _shares(nodes, roots, np.array(trees.cover, np.float64))
-    extents = np.array([extent(nodes, roots[k : k + 1], p) for k in range(len(roots))], np.int64)
-    depth, slots = extents.reshape(-1, 2).T
-    points = (slots + 1) // 2
-    rules = np.zeros((points.max(initial=1) + 1, 2, points.max(initial=1)))
-    for count in set(points.tolist()):
-        rules[count, :, :count] = _quadrature(count)
-    count = p + pair_count(p) * pairs
+    lines = line_count(p, pairs)
 
     def piece(part: np.ndarray, rows: slice) -> tuple[np.ndarray, float]:
         n = rows.stop - rows.start
-        strips = -(-n // STRIP)
-        columns = aligned_zeros(X.shape[1] * strips * STRIP).reshape(X.shape[1], -1)
-        columns[:, :n] = X[rows].T
-        sums = aligned_zeros(count * strips * STRIP).reshape(count, -1)
-        path = _path(strips, depth.max(initial=0) + 1, rules.shape[2], p)
-        _walk_all(
-            nodes, shares, roots[part], points[part], rules, columns, path, sums, pairs or None
+        stride = -(-n // STRIP) * STRIP
+        columns = aligned_zeros(2 * X.shape[1] * stride).reshape(2, -1, stride)
+        columns[0, :, :n] = X[rows].T
+        sums = aligned_zeros(lines * stride).reshape(lines, stride)
+        depth, slots = extent(nodes, part, p)
+        points = (slots + 1) // 2
+        rules, path = (
+            _rules(points.max(initial=1)),
+            _path(stride, depth + 1, points.max(initial=1), p),
         )
+        twins = twins_for(n, depth, sums)
+        _walk_all(nodes, shares, part, points, rules, columns, path, twins, sums, pairs or None)
         return sums[:, :n], 0.0
 
-    most_parts = worthwhile_parts(nodes, count) if len(X) <= 4 * BLOCK else 1
-    sums, _ = share_out(piece, np.arange(len(roots)), len(X), BLOCK, most_parts, cores)
-    values = as_matrices(sums[:p].T, sums[p:]) if pairs else sums.T
+    values = as_values(share_out(piece, nodes, roots, (lines, len(X)), cores)[0], p, pairs)
     return Attribution(values, constant + base, is_exact=True, float32_terms=trees.float32_terms)
 
 
 @cache
-def _quadrature(count: int) -> np.ndarray:
-    t, weights = np.polynomial.legendre.leggauss(count)
-    return np.array([(t + 1) / 2, weights / 2])
+def _rules(most: int) -> np.ndarray:
+    """For each count of points, Gauss-Legendre's t and weights between 0 and 1."""
+    rules = np.zeros((most + 1, 2, most))
+    for count in range(1, most + 1):
+        t, weights = np.polynomial.legendre.leggauss(count)
+        rules[count, :, :count] = (t + 1) / 2, weights / 2
+    return rules
 
 
-def _path(strips: int, levels: int, points: int, p: int) -> Path:
-    product, total = (aligned_zeros(levels * strips * points * STRIP) for _ in range(2))
-    (f, g), (earlier, players) = np.zeros((2, levels * points)), np.zeros((2, levels), np.int64)
-    passing, z, latest = (
-        np.full(levels * strips, ALL, np.uint32),
-        np.ones(levels),
-        np.zeros(p, np.int64),
-    )
-    t, weights = np.zeros((2, points))
-    factors = np.zeros(2 * points)
+def _path(stride: int, levels: int, points: int, p: int) -> Path:
     return Path(
-        strips,
-        points,
-        t,
-        weights,
-        product,
-        total,
-        passing,
-        f,
-        g,
-        z,
-        earlier,
-        latest,
-        players,
-        factors,
+        first=0,
+        strips=STRIPS,
+        stride=stride,
+        points=int(points),
+        t=np.zeros(points),
+        weights=np.zeros(points),
+        failed_g=np.zeros(points),
+        product=aligned_zeros(levels * STRIPS * points * STRIP),
+        total=aligned_zeros(levels * STRIPS * points * STRIP),
+        passing=np.full(levels * STRIPS, ALL, np.uint32),
+        f=np.zeros(levels * points),
+        g=np.zeros(levels * points),
+        z=np.ones(levels),
+        earlier=np.zeros(levels, np.int64),
+        latest=np.zeros(p, np.int64),
+        players=np.zeros(levels, np.int64),
+        factors=np.zeros(4 * points),
     )
 
 
@@ -185,15 +191,43 @@ def _walk_all(
     rules: np.ndarray,
     columns: np.ndarray,
     path: Path,
+    twins: Twins,
     sums: np.ndarray,
     pairs: bool | None,
 ) -> None:
-    """Add to `sums`: the players by rows, and after them the pairs unless `pairs` is None."""
+    """`columns` has two tables: the rows, and room for those of them that are walked."""
+    n = len(twins.of)
     frames = np.empty((len(path.z), 2), np.int64)
-    for k in range(len(roots)):
-        _walk(
-            nodes, shares, roots[k], points[k], rules[points[k]], columns, path, frames, sums, pairs
-        )
+    walked, rank = np.empty(n, np.uint32), np.empty(n, np.uint32)
+    for k, root in enumerate(roots):
+        n_rules, count = list_rules(nodes, root, twins), n
+        if n_rules:
+            count = find_twins(nodes, n_rules, columns[0], twins, walked)
+            _close_up(nodes, n_rules, twins, walked[:count], rank, columns)
+        table, target = (columns[1], twins.sums) if n_rules else (columns[0], sums)
+        for first in range(0, count, STRIPS * STRIP):
+            strips = min(STRIPS, (count - first + STRIP - 1) // STRIP)
+            at_root = _start(path, first, strips, points[k], rules[points[k]])
+            _walk(nodes, shares, root, table, at_root, frames, target, len(path.latest), pairs)
+        copy_to_twins(nodes, n_rules, twins, sums, len(path.latest))
+
+
+@uncounted
+def _close_up(
+    nodes: Nodes, n_rules: int, twins: Twins, walked: Any, rank: Any, columns: Any
+) -> None:
+    """Put the rows that are walked side by side in the second table."""
+    for k in range(len(walked)):
+        rank[walked[k]] = k
+    for row in range(len(rank)):
+        twins.of[row] = rank[twins.of[row]]
+    for k in range(n_rules):
+        feature, is_new = nodes.feature[twins.rules[k]], True
+        for earlier in range(k):
+            is_new &= nodes.feature[twins.rules[earlier]] != feature
+        source, target = columns[0, feature], columns[1, feature]
+        for row in range(len(walked) * is_new):
+            target[row] = source[walked[row]]
 
 
 @uncounted
@@ -201,49 +235,50 @@ def _walk(
     nodes: Nodes,
     shares: np.ndarray,
     root: int,
-    points: int,
-    rule: np.ndarray,
     columns: np.ndarray,
-    arrays: Path,
+    path: Path,
     frames: np.ndarray,
     sums: np.ndarray,
+    p: int,
     pairs: bool | None,
 ) -> None:
-    path, out, p = _start(arrays, points, rule), pointer(sums), len(arrays.latest)
     level, frames[0, 0], frames[0, 1] = 0, root, 0
     while level or frames[0, 1] < 2:
-        node, done = frames[level, 0], frames[level, 1]
-        if nodes.left[node] < 0 or done == 2:
-            _credit_edge(path, level, out, p, pairs)
-            path.latest[path.players[level]] = path.earlier[level]
-            level -= 1
-            continue
-        child = nodes.right[node] if done else nodes.left[node]
-        frames[level, 1] += 1
-        level += 1
-        frames[level, 0], frames[level, 1] = child, 0
-        _route(path, level, nodes, node, done, columns)
-        _descend(path, level, shares[child], nodes.left[child] < 0, nodes.value[child])
+        node, done, value = frames[level, 0], frames[level, 1], 1.0
+        if done < 2:
+            child = nodes.right[node] if done else nodes.left[node]
+            frames[level, 1] += 1
+            level += 1
+            _route(path, level, nodes, node, done, columns)
+            value = nodes.value[child] if nodes.left[child] < 0 else 1.0
+            _weigh(path, level, shares[child], value)
+            value *= shares[child]
+            if nodes.left[child] >= 0:
+                frames[level, 0], frames[level, 1] = child, 0
+                _descend(path, level, value)
+                continue
+        _credit_edge(path, level, done < 2, value, pointer(sums), pairs)
+        if pairs is not None:
+            _credit_pairs(path, level, pointer(sums), p)
+        path.latest[path.players[level]] = path.earlier[level]
+        level -= 1
 
 
-@inlined
-def _start(path: Path, points: int, rule: np.ndarray) -> Path:
+@uncounted
+def _start(path: Path, first: int, strips: int, points: int, rule: np.ndarray) -> Path:
     """The same as pointers, at the root of a tree that needs this many points."""
     for q in range(points):
         path.t[q], path.weights[q], path.f[q], path.g[q] = rule[0, q], rule[1, q], 1.0, 0.0
-    for i in range(path.strips * points * STRIP):
+        path.failed_g[q] = -1 / (1 - path.t[q])
+    for i in range(strips * points * STRIP):
         path.product[i] = 1.0
     return Path(
-        path.strips,
-        points,
-        *(pointer(path.t), pointer(path.weights), pointer(path.product), pointer(path.total)),
+        *(first, strips, path.stride, points),
+        *(pointer(path.t), pointer(path.weights), pointer(path.failed_g)),
+        *(pointer(path.product), pointer(path.total)),
         *(pointer(path.passing), pointer(path.f), pointer(path.g), pointer(path.z)),
-        *(
-            pointer(path.earlier),
-            pointer(path.latest),
-            pointer(path.players),
-            pointer(path.factors),
-        ),
+        *(pointer(path.earlier), pointer(path.latest), pointer(path.players)),
+        pointer(path.factors),
     )
 
 
@@ -253,9 +288,9 @@ def _route(path: Path, level: int, nodes: Nodes, node: int, to_right: int, colum
     player, feature = nodes.player[node], np.intp(nodes.feature[node])
     earlier = path.earlier[level] = path.latest[player]
     path.latest[player], path.players[level] = level, player
-    values, start = pointer(columns), feature * path.strips * STRIP
+    values, start = pointer(columns), feature * path.stride + path.first
     for strip in range(path.strips):
-        before, here = path.passing[earlier * path.strips + strip], level * path.strips + strip
+        before, here = _bits(path, earlier, strip), level * STRIPS + strip
         if to_right:  # The level still holds those that went left.
             left = path.passing[here]
         elif has_set(nodes, node):
@@ -270,75 +305,84 @@ def _route(path: Path, level: int, nodes: Nodes, node: int, to_right: int, colum
 
 
 @inlined
-def _descend(path: Path, level: int, share: float, is_leaf: bool, value: float) -> None:
-    """Carry Π f over the edge to this level. At a leaf it becomes the total."""
-    points, earlier, scale = path.points, path.earlier[level], value if is_leaf else 1.0
+def _weigh(path: Path, level: int, share: float, value: float) -> None:
+    """Work out f and g at this level, and the factors that take Π f there, times `value`."""
+    points, earlier = path.points, path.earlier[level]
     z = path.z[level] = path.z[earlier] * share
-    for q in range(points):
-        t, ratio = path.t[q], scale / path.f[earlier * points + q]
+    q = 0
+    while q < points:
+        t, ratio = path.t[q], value / path.f[earlier * points + q]
         f = path.f[level * points + q] = z * (1 - t) + t
         path.g[level * points + q] = (1 - z) / f
-        path.factors[2 * q], path.factors[2 * q + 1] = f * ratio, z * (1 - t) * ratio
-    size, target = path.strips * points * STRIP, path.total if is_leaf else path.product
-    for strip in range(path.strips):
-        before, passes = _bits(path, earlier, strip), _bits(path, level, strip)
-        for q in range(points):
-            at = level * size + (strip * points + q) * STRIP
-            factor = where(before, path.factors[2 * q + 1], filled(share * scale))
-            factor = where(passes, path.factors[2 * q], factor)
-            store(target, at, times(load(path.product, at - size), factor))
-            if not is_leaf:
-                store(path.total, at, filled(0.0))
+        path.factors[4 * q], path.factors[4 * q + 1] = f * ratio, z * (1 - t) * ratio
+        q = after(q)
 
 
 @inlined
-def _credit_edge(path: Path, level: int, out: Any, p: int, pairs: bool | None) -> None:
-    """Credit the edge to this level with the leaves below it, and add those to its parent's."""
-    points, earlier, player = path.points, path.earlier[level], path.players[level]
-    for q in range(points):
-        weight, before = path.weights[q], path.g[earlier * points + q]
-        path.factors[2 * q] = weight * (path.g[level * points + q] - before)
-        path.factors[2 * q + 1] = weight * (-1 / (1 - path.t[q]) - before)
-    size = path.strips * points * STRIP
+def _carried(path: Path, at: int, q: int, bits: Any, if_failed_before: float) -> Any:
+    """The strip of Π f at `at`, carried over the edge that was weighed last."""
+    factor = where(bits[0], path.factors[4 * q + 1], filled(if_failed_before))
+    return times(load(path.product, at), where(bits[1], path.factors[4 * q], factor))
+
+
+@inlined
+def _descend(path: Path, level: int, share: float) -> None:
+    size = STRIPS * path.points * STRIP
     for strip in range(path.strips):
-        was_passing, passes = _bits(path, earlier, strip), _bits(path, level, strip)
-        first, gain = level * size + strip * points * STRIP, filled(0.0)
-        for q in range(points):
-            at = first + q * STRIP
-            total = load(path.total, at)
+        bits, q = (_bits(path, path.earlier[level], strip), _bits(path, level, strip)), 0
+        while q < path.points:
+            at = level * size + (strip * path.points + q) * STRIP
+            store(path.product, at, _carried(path, at - size, q, bits, share))
+            store(path.total, at, filled(0.0))
+            q = after(q)
+
+
+@inlined
+def _credit_edge(
+    path: Path, level: int, is_leaf: bool, value: float, out: Any, pairs: bool | None
+) -> None:
+    """Credit the edge to this level with the leaves below it, and add those to its parent's."""
+    points, earlier, q = path.points, path.earlier[level], 0
+    while q < points:
+        weight, before = path.weights[q], path.g[earlier * points + q]
+        path.factors[4 * q + 2] = weight * (path.g[level * points + q] - before)
+        path.factors[4 * q + 3] = weight * (path.failed_g[q] - before)
+        q = after(q)
+    size = STRIPS * points * STRIP
+    for strip in range(path.strips):
+        bits, gain, q = (_bits(path, earlier, strip), _bits(path, level, strip)), filled(0.0), 0
+        while q < points:
+            at = level * size + (strip * points + q) * STRIP
+            total = _carried(path, at - size, q, bits, value) if is_leaf else load(path.total, at)
             store(path.total, at - size, plus(load(path.total, at - size), total))
-            change = where(was_passing, path.factors[2 * q + 1], filled(0.0))
-            term = times(total, where(passes, path.factors[2 * q], change))
-            gain = plus(gain, term)
+            change = where(bits[0], path.factors[4 * q + 3], filled(0.0))
+            term = times(total, where(bits[1], path.factors[4 * q + 2], change))
+            gain, q = plus(gain, term), after(q)
             if pairs is not None:
                 store(path.total, at, term)
-        _add(out, (player * path.strips + strip) * STRIP, gain)
-    if pairs is not None:
-        _credit_pairs(path, level, out, p)
+        _add(out, path.players[level] * path.stride + path.first + strip * STRIP, gain)
 
 
 @inlined
 def _credit_pairs(path: Path, level: int, out: Any, p: int) -> None:
     """The edge changes g_i g_j for each other player j above it. `total` holds its terms."""
     points = path.points
-    for q in range(points):
-        path.factors[q] = -1 / (1 - path.t[q])
     for other in range(1, level):
         if path.latest[path.players[other]] != other:
             continue
-        line = p + pair_index(path.players[level], path.players[other])
+        line = pair_line(path.players[level], path.players[other], p)
         for strip in range(path.strips):
-            passes, gain = _bits(path, other, strip), filled(0.0)
-            first = (level * path.strips + strip) * points * STRIP
-            for q in range(points):
-                g = where(passes, path.g[other * points + q], filled(path.factors[q]))
-                gain = plus(gain, times(load(path.total, first + q * STRIP), g))
-            _add(out, (line * path.strips + strip) * STRIP, gain)
+            passes, gain, q = _bits(path, other, strip), filled(0.0), 0
+            while q < points:
+                g = where(passes, path.g[other * points + q], filled(path.failed_g[q]))
+                term = load(path.total, ((level * STRIPS + strip) * points + q) * STRIP)
+                gain, q = plus(gain, times(term, g)), after(q)
+            _add(out, line * path.stride + path.first + strip * STRIP, gain)
 
 
 @inlined
 def _bits(path: Path, level: int, strip: int) -> int:
-    return path.passing[level * path.strips + strip]
+    return path.passing[level * STRIPS + strip]
 
 
 @inlined

@@ -15,19 +15,18 @@ intrinsic: Any = extending.intrinsic
 
 LANES = 8
 """Doubles in a vector: one cache line."""
-_MASKS = ir.VectorType(ir.IntType(32), 64)
 
 
 class VectorType(types.Type):
-    """A vector of doubles as a value, which can stay in registers."""
+    """Doubles, or integers of so many bits, as one value that can stay in registers."""
 
-    def __init__(self, count: int) -> None:
-        super().__init__(f"doubles[{count}]")
-        self.count = count
+    def __init__(self, count: int, bits: int | None = None) -> None:
+        super().__init__(f"vector[{count}, {bits}]")
+        self.count, self.bits = count, bits
 
     @property
     def vector(self) -> Any:
-        return ir.VectorType(ir.DoubleType(), self.count)
+        return ir.VectorType(ir.IntType(self.bits) if self.bits else ir.DoubleType(), self.count)
 
 
 @extending.register_model(VectorType)
@@ -38,6 +37,7 @@ class _VectorModel(extending.models.PrimitiveModel):
 
 _LANES = VectorType(LANES)
 _DOUBLES = _LANES.vector
+_MASKS = VectorType(64, bits=32)
 
 
 def aligned_zeros(size: int) -> np.ndarray:
@@ -104,15 +104,25 @@ def clear_lanes(_: Any, target: Any, i: Any) -> Any:
 
 
 @intrinsic
-def disjoint(_: Any, masks: Any, i: Any, mask: Any) -> Any:
-    """64 bits, of which bit k says that masks[i + k] has no bit in common with `mask`."""
+def load_masks(_: Any, masks: Any, i: Any) -> Any:
+    """masks[i : i + 64]"""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        many = builder.load(vector_at(builder, args[0], args[1], _MASKS), align=4)
-        common = builder.and_(many, repeat(builder, args[2], _MASKS))
-        return builder.bitcast(builder.icmp_unsigned("==", common, _MASKS(None)), ir.IntType(64))
+        return builder.load(vector_at(builder, args[0], args[1], _MASKS.vector), align=4)
 
-    return types.int64(masks, types.intp, types.uint32), emit
+    return _MASKS(masks, types.intp), emit
+
+
+@intrinsic
+def disjoint(_: Any, masks: Any, mask: Any) -> Any:
+    """64 bits, of which bit k says that masks[k] has no bit in common with `mask`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        common = builder.and_(args[0], repeat(builder, args[1], _MASKS.vector))
+        is_empty = builder.icmp_unsigned("==", common, _MASKS.vector(None))
+        return builder.bitcast(is_empty, ir.IntType(64))
+
+    return types.int64(_MASKS, types.uint32), emit
 
 
 @intrinsic

@@ -1,4 +1,4 @@
-"""The walk over a tree that gives exact interventional Shapley values, or those of pairs.
+"""The walk over a tree that gives exact interventional Shapley values, and those of pairs.
 
 What a leaf gives to an explained row against a background row depends only on the features on which
 each of them leaves the path to it (see `credit`). So rows travel down the tree in groups that share
@@ -11,10 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rashomon_lab.training.explain.kernel.credit import credit, credit_pairs, pay_out, pay_out_pairs
+from rashomon_lab.training.explain.kernel.credit import (
+    Ledger,
+    credit,
+    credit_pairs,
+    note_partners,
+    pay_out,
+    pay_out_pairs,
+)
 from rashomon_lab.training.explain.kernel.groups import (
     Side,
-    failures,
     mark_set,
     match,
     pointers,
@@ -27,36 +33,38 @@ from rashomon_lab.training.explain.kernel.simd import LANES, pointer
 
 
 class Work(NamedTuple):
-    weights: Any
     frames: Any
     slot_of: Any
     """By player, and negative for one that is not on the path."""
     players: Any
     """By slot."""
-    pending: Any
-    """For each eight slots, eight sums a row."""
     live: Any
-    partners: Any
+    """What `prune` works in."""
+    ledger: Ledger
 
 
 @inlined
 def _leaf(
-    x: Side, xs: Any, z: Side, zs: Any, to_right: int, leaf: Any, work: Any, pairs: bool | None
+    x: Side, xs: Any, z: Side, zs: Any, to_right: int, leaf: Any, ledger: Ledger, pairs: bool | None
 ) -> float:
     """Credit the explained rows with a leaf. Returns its sum over the background."""
     (value, slots), z_way = leaf, to_right * z.right
-    arrived = 0
+    background_sum = 0.0
     for first in range(zs[0], zs[1], 64):
-        count, _ = match(x, xs, z, (first, zs[1]), to_right, work[3], work[4])
+        batch, at = (first, min(first + 64, zs[1])), (to_right * x.right, z_way, first)
+        background_sum += note_partners(z, batch, z_way, value, ledger)
+        count, _ = match(x, xs, z, batch, to_right, ledger.live, ledger.partners)
         for slot in range(0, slots, 2 * LANES):
-            at = (to_right * x.right, z_way, first)
-            if pairs is None:
-                credit(x, z, at, count, value, (slot, slots), work)
-            else:
-                credit_pairs(x, z, at, count, value, (slot, slots), work)
-    for group in range(zs[0], zs[1]):
-        arrived += (z.end[group] - z.start[group]) * (failures(z, z_way + group) == 0)
-    return value * arrived
+            credit(x, z, at, count, (slot, slots), ledger)
+            if pairs is not None:
+                credit_pairs(x, z, at, count, (slot, slots), ledger)
+    return background_sum
+
+
+@inlined
+def _ledger_pointers(of: Ledger) -> Ledger:
+    lists = pointer(of.live), pointer(of.partners), pointer(of.failures), pointer(of.totals)
+    return Ledger(pointer(of.weights), of.stride, pointer(of.pending), *lists)
 
 
 @inlined
@@ -76,19 +84,15 @@ def walk(
     sums: np.ndarray,
     pairs: bool | None,
 ) -> float:
-    """Add one tree's values, summed over the background, to `sums` (players or pairs by rows).
+    """Add one tree's values, summed over the background, to `sums` (lines by rows).
 
     Explains the first `count` rows of `xs.rows`, and returns the tree's sum over the background.
-    `pairs` is None for values: Numba then leaves the code for pairs out, and the reverse.
+    `pairs` is True or None, since Numba compiles no code for an argument that is None.
     """
     x, z, out = pointers(xs), pointers(zs), pointer(sums)
-    frames, slot_of, pending = work.frames, pointer(work.slot_of), pointer(work.pending)
-    live, partners = (
-        (pointer(work.live[0]), pointer(work.live[1]), pointer(work.live[2])),
-        pointer(work.partners),
-    )
-    players = pointer(work.players)
-    leaf_work = (pointer(work.weights), len(work.weights), pending, live[0], partners)
+    frames, slot_of, players = work.frames, pointer(work.slot_of), pointer(work.players)
+    live = pointer(work.live[0]), pointer(work.live[1]), pointer(work.live[2])
+    ledger, p = _ledger_pointers(work.ledger), len(work.players)
     x.end[0], z.end[0], background_sum = count, z.size, 0.0
 
     # A frame is a split node: how many of its children are done, the slots in use with it, whether
@@ -101,10 +105,9 @@ def walk(
         ]
         if done == 2:
             if opened:  # No group had failed a new feature, so the split stacked every live row.
-                if pairs is None:
-                    pay_out(x, (x_base, x_top), slots - 1, players, leaf_work, out)
-                else:
-                    pay_out_pairs(x, (x_base, x_top), slots - 1, players, leaf_work, out)
+                pay_out(x, (x_base, x_top), slots - 1, players, ledger, out)
+                if pairs is not None:
+                    pay_out_pairs(x, (x_base, x_top), slots - 1, players, ledger, out, p)
                 slot_of[players[slots - 1]] = -1
             level -= 1
             continue
@@ -113,9 +116,9 @@ def walk(
         x_groups, z_groups = (x_first, x_last), (z_first, z_last)
         if nodes.left[child] < 0:
             leaf = (nodes.value[child], slots)
-            background_sum += _leaf(x, x_groups, z, z_groups, done, leaf, leaf_work, pairs)
+            background_sum += _leaf(x, x_groups, z, z_groups, done, leaf, ledger, pairs)
             continue
-        x_count, z_count = prune(x, x_groups, z, z_groups, done, live, partners)
+        x_count, z_count = prune(x, x_groups, z, z_groups, done, live, ledger.partners)
         if not x_count:
             continue
 
