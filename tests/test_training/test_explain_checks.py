@@ -1,5 +1,6 @@
 """What `explain` does with input that could give wrong values."""
 
+import tracemalloc
 from dataclasses import replace
 
 import catboost
@@ -12,6 +13,7 @@ import xgboost
 from sklearn import ensemble, linear_model, preprocessing
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
@@ -112,6 +114,20 @@ def test_a_variable_is_one_player_however_many_columns_are_made_of_it(last, spar
     np.testing.assert_allclose(result.values, expected, atol=2e-5)
 
 
+@pytest.mark.parametrize("last", [lgbm(n_estimators=2), linear_model.Ridge()])
+def test_a_sparse_table_too_wide_to_fill_in_is_explained_exactly(last):
+    frame = FRAME.assign(note=np.resize(["late", "on time"], 200))
+    words = make_column_transformer((HashingVectorizer(n_features=2**16), "note"))
+    model = make_pipeline(words, last).fit(frame, Y + 5 * (frame["note"] == "late"))
+    explain(model, frame[:2], frame[:2])  # Compiling has its own peak.
+    tracemalloc.start()
+    result = assert_exact(model, frame, frame[:2])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200 * 2**16 * 8 / 4
+    assert result.values[:, 4].all()
+
+
 @pytest.mark.parametrize(
     "step", [PCA(), make_column_transformer((preprocessing.Normalizer(), [0, 1, 2, 3]))]
 )
@@ -156,6 +172,10 @@ REFUSED = {
         X,
     ),
     "two classes": lambda: (ensemble.RandomForestClassifier(2).fit(X, THREE), X),
+    "outside 0 to 1": lambda: (
+        xgboost.XGBClassifier(n_estimators=2, objective="binary:logitraw").fit(X, Y > 5),
+        X,
+    ),
     "table with rows": lambda: (lgbm().fit(X, Y), X[:0]),
 }
 

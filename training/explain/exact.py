@@ -1,6 +1,6 @@
 """Exact Shapley values of the models that have them: sums of trees, and linear ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ class Restated:
         if background is None:
             raise NotApplicable("a linear model has no paths")
         each = explain_linear(terms.coefficients, terms.offset, X, background)
-        values = each.values @ sparse.eye_array(self.width, format="csr")[self.variables]
+        values = each.values @ _membership(self.variables, self.width)
         if pairs:
             values = values[:, :, None] * np.eye(self.width)
         return Attribution(values, each.base_value, True, float32_terms=terms.float32_terms)
@@ -83,15 +83,31 @@ def restate(model: Any, X: Any, background: Any, raw: bool | None = None) -> Res
     raw = is_classifier(last) if raw is None else raw
     variables = variables_after(steps, np.arange(width))
     convert = from_sklearn.to_linear if from_sklearn.is_linear(last) else library.to_trees
-    terms = convert(last, raw)
-
-    def read(table: Any) -> np.ndarray:
-        return library.read(last, transform(steps, with_names(table, steps)))
-
-    X, background = read(X), None if background is None else read(background)
-    if X.shape[1] != len(variables):
+    terms: Trees | Linear = convert(last, raw)
+    tables = [transform(steps, with_names(t, steps)) for t in (X, background) if t is not None]
+    if tables[0].shape[1] != len(variables):
         raise NotApplicable("the pipeline's columns cannot be traced to those of the table")
-    return Restated(terms, X, background, variables, width)
+    if all(map(sparse.issparse, tables)):
+        terms, tables, variables = _narrowed(terms, tables, variables, width)
+    X, *others = (library.read(last, table) for table in tables)
+    return Restated(terms, X, others[0] if others else None, variables, width)
+
+
+def _narrowed(
+    terms: Trees | Linear, tables: list[Any], variables: np.ndarray, width: int
+) -> tuple[Trees | Linear, list[Any], np.ndarray]:
+    """The same model on few columns, since an encoder's sparse table may be too wide to fill in."""
+    if isinstance(terms, Linear):
+        weights = sparse.diags_array(terms.coefficients) @ _membership(variables, width)
+        summed = replace(terms, coefficients=np.ones(width))
+        return summed, [table @ weights for table in tables], np.arange(width)
+    used, feature = np.unique(np.where(terms.left < 0, 0, terms.feature), return_inverse=True)
+    return replace(terms, feature=feature), [t.tocsr()[:, used] for t in tables], variables[used]
+
+
+def _membership(variables: np.ndarray, width: int) -> Any:
+    """Columns by variables, with a 1 where the one is made from the other."""
+    return sparse.eye_array(width, format="csr")[variables]
 
 
 def explain_exactly(model: Any, X: Any, background: Any, cores: int) -> Attribution:

@@ -40,6 +40,11 @@ def _prediction(model: Any, table: Any) -> np.ndarray:
         table = table.copy()  # A step with copy=False writes into its input.
     if hasattr(model, "predict_proba"):
         probabilities = np.asarray(model.predict_proba(table))
+        if ((probabilities < -1e-6) | (probabilities > 1 + 1e-6)).any():
+            raise InputError(
+                f"The `predict_proba` of this {type(model).__name__} gives numbers outside 0 to 1. "
+                "Fit it with a loss that gives probabilities, or explain its bare booster."
+            )
         has_two = probabilities.shape[1:] == (2,)
         return _one_a_row(model, probabilities[:, 1] if has_two else probabilities, table)
     # XGBoost's Booster.predict takes only its own kind of table.
