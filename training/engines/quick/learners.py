@@ -36,6 +36,16 @@ class Sample:
     weights: np.ndarray
 
 
+@dataclass(frozen=True)
+class Boosting:
+    choices: dict[str, Any]
+    """Those that LightGBM and XGBoost call by the same names."""
+    rounds: int
+    metric: str
+    tail: tuple[np.ndarray, np.ndarray] | None
+    """The rows to stop early on, if any."""
+
+
 def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
     """Without `rounds`, boosting stops early on the tail, which `rows` must then leave out."""
     X = task.X[rows]
@@ -63,7 +73,7 @@ def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None)
         boost = _fit_lightgbm if recipe.trees == "LightGBM" else _fit_xgboost
         common = {"objective": LOSS_NAMES[recipe.trees][loss], "seed": seed, "learning_rate": 0.12}
         metric = "mae" if task.trained_for == "mae" else "rmse"
-        trees, rounds = boost(recipe, common, sample, rounds or MOST_ROUNDS, tail, metric)
+        trees, rounds = boost(recipe, sample, Boosting(common, rounds or MOST_ROUNDS, metric, tail))
     return Model(start.intercept + centre, (*start.parts, (scale, TreePart(trees))), rounds)
 
 
@@ -100,16 +110,11 @@ def _fit_forest(recipe: Recipe, sample: Sample, seed: int) -> Any:
 
 
 def _fit_lightgbm(
-    recipe: Recipe,
-    common: dict[str, Any],
-    sample: Sample,
-    rounds: int,
-    tail: tuple[np.ndarray, np.ndarray] | None,
-    metric: str,
+    recipe: Recipe, sample: Sample, boosting: Boosting
 ) -> tuple[lightgbm.Booster, int]:
     choices = {
-        **common,
-        "metric": metric,
+        **boosting.choices,
+        "metric": boosting.metric,
         "bagging_fraction": 0.8,
         "bagging_freq": 1,
         "max_bin": 63,
@@ -122,26 +127,25 @@ def _fit_lightgbm(
     }
     if recipe.penalised:
         choices["feature_contri"] = _feature_weights(recipe, sample).tolist()
-    train = lightgbm.Dataset(sample.X, sample.y, weight=sample.weights)
+    train, tail = lightgbm.Dataset(sample.X, sample.y, weight=sample.weights), boosting.tail
     booster = lightgbm.train(
         choices,
         train,
-        rounds,
+        boosting.rounds,
         valid_sets=[train.create_valid(*tail)] if tail else None,
         callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)] if tail else None,
     )
     return booster, booster.current_iteration()
 
 
-def _fit_xgboost(
-    recipe: Recipe,
-    common: dict[str, Any],
-    sample: Sample,
-    rounds: int,
-    tail: tuple[np.ndarray, np.ndarray] | None,
-    metric: str,
-) -> tuple[xgboost.Booster, int]:
-    fixed = {"eval_metric": metric, "subsample": 0.8, "max_bin": 64, "nthread": 1, "base_score": 0}
+def _fit_xgboost(recipe: Recipe, sample: Sample, boosting: Boosting) -> tuple[xgboost.Booster, int]:
+    fixed = {
+        "eval_metric": boosting.metric,
+        "subsample": 0.8,
+        "max_bin": 64,
+        "nthread": 1,
+        "base_score": 0,
+    }
     train = xgboost.DMatrix(
         sample.X,
         sample.y,
@@ -149,10 +153,11 @@ def _fit_xgboost(
         feature_weights=_feature_weights(recipe, sample) ** 2,
         nthread=1,
     )
+    tail = boosting.tail
     booster = xgboost.train(
-        {**common, **fixed, "min_child_weight": 3, **recipe.choices},
+        {**boosting.choices, **fixed, "min_child_weight": 3, **recipe.choices},
         train,
-        rounds,
+        boosting.rounds,
         evals=[(xgboost.DMatrix(*tail, nthread=1), "tail")] if tail else None,
         early_stopping_rounds=PATIENCE if tail else None,
         verbose_eval=False,
