@@ -54,6 +54,24 @@ def test_a_study_can_leave_the_check_to_its_audit():
     assert explainers["interventional"](X[:5], X[5:15]).is_exact
 
 
+def test_a_study_is_exact_for_a_pipeline_that_is_given_text_for_its_codes():
+    def table(rows):
+        return pd.DataFrame({"shop": np.where(rows[:, 0] > 0, "north", "south"), "x": rows[:, 1]})
+
+    def predict(rows):
+        return model.predict(table(rows))
+
+    rows = X[:, :2]
+    text = make_column_transformer(
+        (preprocessing.OneHotEncoder(), ["shop"]), remainder="passthrough"
+    )
+    model = make_pipeline(text, lgbm()).fit(table(rows), Y)
+    explainers = explainers_for(model, predict, Effort(1, 0), table=table)
+    result = explainers["interventional"](rows[:5], rows[5:15])
+    assert result.is_exact
+    np.testing.assert_allclose(result.values, shapley(predict, rows[:5], rows[5:15]), atol=1e-9)
+
+
 def test_a_named_background_is_matched_to_the_model_when_the_rows_are_an_array():
     model = lgbm().fit(FRAME, Y).booster_
     result = explain(model, X[:5], pl.from_pandas(FRAME[5:15].iloc[:, ::-1]))

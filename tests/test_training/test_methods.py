@@ -57,9 +57,7 @@ def test_path_methods_are_shaps_own_on_a_model_with_the_fits_seed(own, method):
     found, task, X, background = own
     result = found["forest"].explainers[method](X, background)
     forest = RandomForestRegressor(5, max_depth=4, random_state=7).fit(task.X, task.y)
-    expected = shap.TreeExplainer(forest).shap_values(
-        X[result.rows], approximate=method == "saabas"
-    )
+    expected = shap.TreeExplainer(forest).shap_values(X, approximate=method == "saabas")
     np.testing.assert_allclose(result.values, expected, atol=1e-12)
 
 

@@ -142,7 +142,8 @@ def _fit(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
         return model.predict(frame(X))
 
     model.fit(frame(task.X), task.y.copy())
-    return Candidate(name, _family(model), predict, explainers_for(model, predict, task.effort))
+    explainers = explainers_for(model, predict, task.effort, table=frame)
+    return Candidate(name, _family(model), predict, explainers)
 
 
 def _seeded_copy(given: Any, seed: int) -> Any:

@@ -1,5 +1,6 @@
 """Each method of explaining, for models that follow scikit-learn's interface."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,28 +38,36 @@ class Effort:
 
 
 def explainers_for(
-    model: Any, predict: Predict, effort: Effort, *, checks: bool = True
+    model: Any,
+    predict: Predict,
+    effort: Effort,
+    *,
+    checks: bool = True,
+    table: Callable[[np.ndarray], Any] = widened,
 ) -> dict[str, Explainer]:
     """`predict` gives what is explained, which for a classifier is the log-odds.
 
-    Exact values that miss it give way to sampled ones. Without `checks` that costs no prediction,
-    and a miss is left for the audit to find.
+    Exact values that miss it give way to sampled ones, or to none for path-dependent ones. Without
+    `checks` that costs no prediction, and a miss is left for the audit to find. `table` makes of
+    the rows what `predict` gives to the model, with the same columns.
     """
+
+    def exactly(X: np.ndarray, background: np.ndarray | None) -> Attribution:
+        restated = restate(model, table(X), None if background is None else table(background))
+        result = restated.values(effort.cores)
+        if checks:
+            rows = X if background is None else np.concatenate([X, background])
+            restated.check(result, np.ravel(predict(rows)))
+        return result
 
     def interventional(X: np.ndarray, background: np.ndarray) -> Attribution:
         with suppress(NotApplicable):
-            restated = restate(model, widened(X), widened(background))
-            result = restated.values(effort.cores)
-            if checks:
-                restated.check(result, np.ravel(predict(np.concatenate([X, background]))))
-            return result
+            return exactly(X, background)
         return sample_shapley(predict, X, background, effort.rows(), effort.seed)
 
     return {
         "interventional": interventional,
-        "path_dependent": lambda X, _: along_paths(
-            model, X, None, saabas=False, cores=effort.cores
-        ),
+        "path_dependent": lambda X, _: exactly(X, None),
         "saabas": lambda X, _: along_paths(model, X, None, saabas=True),
         "permutation": partial(by_permutation, predict, effort),
     }
