@@ -52,10 +52,19 @@ def choose_form(
 
 
 def _persists(values: FeatureValues, planned: list[Feature], train: np.ndarray) -> bool:
-    """Whether the label is clearly higher when all past readings are, other things being equal.
+    """Whether the label is clearly higher when all past readings are, other things being equal."""
+    persistence, margin = _persistence(values, planned, train)
+    if margin > LEAST_PERSISTENCE and abs(persistence - LEAST_PERSISTENCE) < margin:
+        # Lagged covariates that are parts of the target, or move as it does, hide its own past.
+        own = [each for each in planned if each.kind != "covariate" or not each.back]
+        persistence, margin = _persistence(values, own, train)
+    return persistence > max(LEAST_PERSISTENCE, margin)
 
-    That is the coefficient of the latest reading in a regression on the relative features.
-    """
+
+def _persistence(
+    values: FeatureValues, planned: list[Feature], train: np.ndarray
+) -> tuple[float, float]:
+    """The latest reading's coefficient in a regression on relative features, and its margin."""
     sample = spread_sample(len(train), SAMPLED_ROWS)
     rows = train[sample]
     columns = []
@@ -76,10 +85,10 @@ def _persists(values: FeatureValues, planned: list[Feature], train: np.ndarray) 
     table = pd.concat(columns, axis=1, ignore_index=True).astype(float).clip(-1e100, 1e100)
     spread, y = table.std(), values.target[rows] - values.target[rows].mean()
     if not spread[0] > 0:
-        return False
+        return 0.0, 0.0
     Z = ((table - table.mean()) / spread.where(spread > 0)).fillna(0).to_numpy()
     inverse = np.linalg.inv(Z.T @ Z + np.eye(Z.shape[1]))
     solution = inverse @ (Z.T @ y)
     freedom = max(1.0, len(y) - 1 - (Z.shape[1] - np.trace(inverse)))
     error = np.sqrt(np.square(y - Z @ solution).sum() / freedom * inverse[0, 0])
-    return bool(solution[0] > max(LEAST_PERSISTENCE * spread[0], STANDARD_ERRORS * error))
+    return float(solution[0] / spread[0]), float(STANDARD_ERRORS * error / spread[0])

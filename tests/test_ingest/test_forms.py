@@ -58,6 +58,13 @@ def test_auto_is_relative_only_where_the_past_itself_carries_over():
         assert design(wandering(noise), **options).form == "level"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_lagged_parts_of_a_total_do_not_hide_that_it_carries_over(seed):
+    parts = {f"part{n}": wandering(series(900, seed=10 * seed + n))["y"] for n in range(4)}
+    frame = series(900)[["ds"]].assign(y=sum(parts.values()), **parts)
+    assert design(frame, target="y").form == "relative"
+
+
 def test_basic_features_and_given_lags_add_nothing_else():
     lags = [f"target_lag{n}" for n in range(1, 8)]
     rest = ["price_lag1", "sky_lag1", "day_of_week", "day_of_month"]
