@@ -31,6 +31,14 @@ vars:
   window_gap_errors: 1
   gap_errors: 2.5
   drift_errors: 2.5
+  change_errors: 3.5
+  confirm_errors: 2
+  effect_zones: 5
+  effect_levels: 12
+  max_reversal: 0.1
+  borrowed_share: 0.5
+  unused_share: 0.01
+  min_interaction: 0.25
   verdict_depth: 3
   min_weight: 0.05
   max_claim_depth: 50

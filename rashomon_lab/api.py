@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from rashomon_lab.ingest.read.files import Frame
     from rashomon_lab.reports.charts import Charts
-    from rashomon_lab.reports.checks import Claim
+    from rashomon_lab.reports.checks import Answer, Names
 
 DEFAULT_OUT = Path("rashomon-out")
 
@@ -57,12 +57,16 @@ class Lab:
 
         return verdicts(self.out.warehouse, **{"study": self.study} | view)
 
-    def check(self, top: str | Sequence[str], ordered: bool = False, **view: Any) -> Claim:
-        """Do these features lead? Takes the keywords of `verdict`, and `groups`."""
-        from rashomon_lab.reports.checks import check_claim
+    def check(self, top: Names = (), ordered: bool = False, **claims: Any) -> Answer:
+        """Do all these claims hold?
 
-        names = [top] if isinstance(top, str) else top
-        return check_claim(self.out.warehouse, names, ordered, **{"study": self.study} | view)
+        The claims are `top` (with `ordered`, `groups` and `among`), `raises`, `lowers`, `needs` and
+        `interacts`, and `where` names a segment. It also takes the keywords of `verdict`.
+        """
+        from rashomon_lab.reports.checks import check_claims
+
+        given = {"study": self.study, "top": top, "ordered": ordered} | claims
+        return check_claims(self.out.warehouse, **given)
 
     def charts(self, **view: Any) -> Charts:
         """The report's Altair charts by name. Takes the keywords of `verdict`."""
@@ -98,8 +102,9 @@ def run(
     from rashomon_lab.study import sources, stages, store
 
     chosen, source = sources.resolve(data, settings)
-    prepared = stages.prepare(chosen, source, {} if models is None else models)
     output = Output.at(out)
+    chosen = stages.as_first_stored(chosen, output)
+    prepared = stages.prepare(chosen, source, {} if models is None else models)
     with output.exclusive():
         stages.train(prepared, output)
         store.publish(output)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from rashomon_lab.dbt_project.definitions import metrics
 from rashomon_lab.ingest.design.options import DesignOptions
@@ -64,6 +64,12 @@ class Settings(Membership, TrainingOptions, DesignOptions):
                 f'no engine is called "{unknown[0]}"; choose from {", ".join(SEARCHES)}'
             )
         return tuple(dict.fromkeys(engines))
+
+    @model_validator(mode="after")
+    def _pairs_are_interventional(self) -> "Settings":
+        if self.interactions and "interventional" not in self.method:
+            raise ValueError("--interactions needs --method interventional among the methods")
+        return self
 
     @field_validator("method")
     @classmethod

@@ -1,143 +1,285 @@
-"""Whether a slide's claim holds. The marts decide; this only looks it up."""
+"""Whether a slide's claims hold. SQL decides; this only looks the answers up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from duckdb import DuckDBPyConnection
 
 from rashomon_lab.reports.wording import joined, percent, say
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.query import connect
+from rashomon_lab.warehouse.scopes import Scope, rank_claims, records
 from rashomon_lab.warehouse.sets import SetKey, only, require, stored_sets
+from rashomon_lab.warehouse.vocabulary import Vocabulary, spelt
+
+Names: TypeAlias = str | Sequence[str]
+Finding: TypeAlias = tuple[float | None, str | None, str]
+"""A claim's support, its objection and its message."""
+
+UNJUDGED = ("no_skill", "insufficient_evidence")
 
 
 @dataclass(frozen=True)
 class Claim:
+    kind: str
+    subject: str
+    segment: str
+    engine: str
+    method: str
+    eps: float
     holds: bool
+    support: float | None
+    objection: str | None
     message: str
-    """Why or why not, with a line for each engine."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    claims: list[Claim]
+    """Each claim, under each engine."""
+
+    @property
+    def holds(self) -> bool:
+        return all(claim.holds for claim in self.claims)
+
+    @property
+    def message(self) -> str:
+        lines = (f"{c.engine}, {c.method}, ε = {c.eps:g}: {c.message}" for c in self.claims)
+        return "\n".join([say("check_holds" if self.holds else "check_fails"), *lines])
 
     def __bool__(self) -> bool:
         return self.holds
 
+    def as_dict(self) -> dict[str, Any]:
+        return {"holds": self.holds, "claims": [asdict(claim) for claim in self.claims]}
 
-def check_claim(
+
+@dataclass(frozen=True)
+class Request:
+    """The claims of one call, as the user spelt them."""
+
+    top: Names = ()
+    ordered: bool = False
+    groups: bool = False
+    among: Names = ()
+    raises: Names = ()
+    lowers: Names = ()
+    needs: Names = ()
+    interacts: Names | Sequence[Names] = ()
+    where: str | Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not self.top and (self.among or self.ordered):
+            raise RequestError(
+                "--among and --ordered go with --top. Name one or more features there."
+            )
+        if not (self.top or self.raises or self.lowers or self.needs or self.interacts):
+            raise RequestError(
+                "Name one or more claims: --top, --raises, --lowers, --needs or --interacts."
+            )
+        if self.needs and self.where:
+            raise RequestError("--needs is about whole models, so it takes no --where.")
+
+    @property
+    def pairs(self) -> list[list[str]]:
+        given = _listed(self.interacts)
+        pairs = [given] if given and isinstance(given[0], str) else [_listed(p) for p in given]
+        if any(len(pair) != 2 for pair in pairs):
+            raise RequestError("--interacts takes two features, as in --interacts price,promo.")
+        return pairs
+
+
+def check_claims(
     path: Path,
-    top: Sequence[str],
-    ordered: bool = False,
+    *,
     study: str | None = None,
     engine: str | None = None,
     method: str | None = None,
     eps: float | None = None,
-    groups: bool = False,
-) -> Claim:
-    """Do these features, or groups, lead? With no engine named, every engine must say so."""
+    **claims: Any,
+) -> Answer:
+    """With no engine named, every engine must uphold every claim."""
+    request = Request(**claims)
     with connect(path) as connection:
         keys = stored_sets(connection, study, engine, method, eps)
-        study = only("study", [key.study for key in keys])
-        known, other = (_known(connection, study, each) for each in (groups, not groups))
-        names = _stored_names(top, known, other, groups)
-        depth = _depth(connection, names, known, ordered, groups)
-        claims = [_check(connection, key, names[:depth], ordered, groups) for key in keys]
-    lines = [
-        f"{key.engine}, {key.method}, ε = {key.eps:g}: {claim.message}"
-        for key, claim in zip(keys, claims, strict=True)
-    ]
-    heading = say("check_holds" if all(claims) else "check_fails")
-    return Claim(all(claims), "\n".join([heading, *lines]))
+        words = Vocabulary.of(connection, only("study", [key.study for key in keys]))
+        segment = words.segment(request.where)
+        checks = [_Check(connection, key, words, segment, request.groups) for key in keys]
+        return Answer([claim for check in checks for claim in check.answer(request)])
 
 
-def _stored_names(
-    top: Sequence[str], known: list[str], other: list[str], groups: bool
-) -> list[str]:
-    """As the study spells them. A slide often names a variable, whose lags form a group."""
-    names = [_spelt(name, known) for name in top]
-    if not set(names) <= set(known) and all(_spelt(name, other) in other for name in top):
-        wrong = ", ".join(name for name in names if name not in known)
-        raise RequestError(
-            f"Not a group but a feature: {wrong}. Leave out --groups."
-            if groups
-            else f"Not a feature but a group: {wrong}. Add --groups."
-        )
-    for name in names:
-        require("group" if groups else "feature", name, known)
-        if names.count(name) > 1:
-            raise RequestError(f'"{name}" is named twice.')
-    return names
+@dataclass(frozen=True)
+class _Check:
+    """Looks claims up in one set and segment."""
 
+    connection: DuckDBPyConnection
+    key: SetKey
+    words: Vocabulary
+    segment: dict[str, Any]
+    groups: bool
 
-def _known(connection: DuckDBPyConnection, study: str, groups: bool) -> list[str]:
-    column = "feature_group" if groups else "feature"
-    sql = f"select distinct {column} from marts.features where study = ?"
-    return _column(connection, sql, study)
+    def answer(self, request: Request) -> Iterator[Claim]:
+        if top := _listed(request.top):
+            yield self._top(top, _listed(request.among), request.ordered)
+        for kind, names in (("raises", request.raises), ("lowers", request.lowers)):
+            yield from (self._direction(kind, name) for name in _listed(names))
+        yield from map(self._needs, _listed(request.needs))
+        yield from map(self._interacts, request.pairs)
 
+    def _claim(self, kind: str, subject: str, level: str, found: Finding | None) -> Claim:
+        """`found` may be None only where the set has nothing to judge by."""
+        verdict = self._verdict(level)
+        support, objection, message = found or (None, "few_rows", say("objection_few_rows"))
+        if verdict["verdict"] in UNJUDGED:
+            objection, message = verdict["verdict"], joined(verdict["reason"], verdict["advice"])
+        elif objection is None:
+            message = joined(message, verdict["not_checked"])
+        where = self.segment["segment"], *self.key[1:4]
+        return Claim(kind, subject, *where, objection is None, support, objection, message)
 
-def _spelt(name: str, known: list[str]) -> str:
-    alike = [each for each in known if each.casefold() == name.casefold()]
-    return alike[0] if len(alike) == 1 else name
-
-
-def _depth(
-    connection: DuckDBPyConnection, top: list[str], known: list[str], ordered: bool, groups: bool
-) -> int:
-    """The depth of the claim to look up. The order of all but the last is the order of all."""
-    noun = "group" if groups else "feature"
-    if not top:
-        raise RequestError(f"Name one or more {noun}s, as in --top a,b,c.")
-    depth = min(len(top), len(known) - 1)
-    if len(top) == len(known) and not (ordered and depth):
-        raise RequestError(f"That is every {noun}, so none is left to lead over. Name fewer.")
-    deepest = _threshold(connection, "max_claim_depth")
-    if depth > deepest:
-        raise RequestError(f"Claims are tested for up to {deepest:g} {noun}s. Name fewer.")
-    return depth
-
-
-def _check(
-    connection: DuckDBPyConnection, key: SetKey, top: list[str], ordered: bool, groups: bool
-) -> Claim:
-    verdict_mart, claim_mart = (
-        ("group_verdicts", "group_claims") if groups else ("verdicts", "top_claims")
-    )
-    row = connection.execute(
-        f"select verdict, reason, advice, not_checked from marts.{verdict_mart} where set_id = ?",
-        [key.set_id],
-    ).fetchone()
-    if row is None:
+    def _verdict(self, level: str) -> dict[str, Any]:
+        mart = "group_verdicts" if level == "group" else "verdicts"
+        if rows := self._rows(f"from marts.{mart} where set_id = ?"):
+            return rows[0]
         raise RequestError("Groups need row-level SHAP values, and this import has none.")
-    verdict, reason, advice, not_checked = row
-    if verdict in ("no_skill", "insufficient_evidence"):
-        return Claim(False, joined(reason, advice))
 
-    cuts = connection.execute(
-        f"""select features, objection, support, support_in_order, holds_in_order, holds
-        from marts.{claim_mart} where set_id = ? and depth <= ? order by depth""",
-        [key.set_id, len(top)],
-    ).fetchall()
-    needed = percent(_threshold(connection, "min_support"))
+    def _top(self, names: list[str], among: list[str], ordered: bool) -> Claim:
+        of_covariates = among == ["covariates"] and not spelt(among[0], self.words.ids("feature"))
+        level, found = self.words.resolve([*names, *([] if of_covariates else among)], self.groups)
+        top, rivals = found[: len(names)], found[len(names) :]
+        ids = self.words.ids(level, of_covariates)
+        if of_covariates and (others := [name for name in top if name not in ids]):
+            raise RequestError(f'"{others[0]}" is no covariate. List its rivals after --among.')
+        ranked = {ids[name] for name in ([*top, *rivals] if rivals else ids)}
+        depth = self._depth(top, len(ranked), level, ordered)
+        scope = Scope(self.key.set_id, level, self.segment["segment_id"], list(ranked))
+        order = rank_claims(self.connection, scope)
+        finding = self._leaders(order, top, depth, ordered) if order else None
+        if finding and among:
+            field = "the covariates" if of_covariates else ", ".join(dict.fromkeys(rivals + top))
+            finding = *finding[:2], joined(say("check_among", subject=field), finding[2])
+        return self._claim("among" if among else "top", ",".join(top), level, finding)
 
-    def about(code: str, features: list[str], support: float) -> str:
-        agreeing = say("check_agreeing", support=percent(support))
-        return say(code, subject=", ".join(features), agreeing=agreeing, needed=needed)
+    def _depth(self, top: list[str], count: int, level: str, ordered: bool) -> int:
+        """The depth of the claim to look up. The order of all but the last is the order of all."""
+        if twice := [name for name in top if top.count(name) > 1]:
+            raise RequestError(f'"{twice[0]}" is named twice.')
+        depth = min(len(top), count - 1)
+        if len(top) == count and not (ordered and depth):
+            raise RequestError(f"That is every {level}, so none is left to lead over. Name fewer.")
+        if depth > (deepest := self._threshold("max_claim_depth")):
+            raise RequestError(f"Claims are tested for up to {deepest:g} {level}s. Name fewer.")
+        return depth
 
-    leaders, _, support, support_in_order, holds_in_order, holds = cuts[-1]
-    support = support_in_order if ordered else support
-    if set(leaders) != set(top) or (ordered and leaders != top):
-        return Claim(False, joined(about("check_other_top", leaders, support), reason))
-    if holds_in_order if ordered else holds:
-        code = "check_top_in_order" if ordered and len(top) > 1 else "check_top"
-        return Claim(True, joined(about(code, top, support), not_checked))
-    for leaders, objection, support, *_ in cuts if ordered else cuts[-1:]:
-        if objection is not None:
-            return Claim(False, joined(about(f"check_{objection}", leaders, support), reason))
-    return Claim(False, about("check_order", top, support_in_order))
+    def _leaders(
+        self, order: list[dict[str, Any]], top: list[str], depth: int, ordered: bool
+    ) -> Finding:
+        needed, cut = percent(self._threshold("min_support")), order[depth - 1]
+        support = cut["support_in_order" if ordered else "support"]
+
+        def about(code: str, features: list[str], support: float) -> str:
+            agreeing = say("check_agreeing", support=percent(support))
+            return say(code, subject=", ".join(features), agreeing=agreeing, needed=needed)
+
+        if set(cut["features"]) != set(top[:depth]) or (ordered and cut["features"] != top[:depth]):
+            positions = {row["feature"]: row["position"] for row in order}
+            ranks = (
+                say("check_rivals", subject=n, rank=positions[n], count=len(order)) for n in top
+            )
+            return (
+                None,
+                "disagreement",
+                joined(*ranks, about("check_other_top", cut["features"], support)),
+            )
+        if cut["holds_in_order" if ordered else "holds"]:
+            code = "check_top_in_order" if ordered and len(top) > 1 else "check_top"
+            return support, None, about(code, top, support)
+        for row in order[:depth] if ordered else [cut]:
+            if row["objection"] and row["objection"] not in UNJUDGED:
+                said = about(f"check_{row['objection']}", row["features"], row["support"])
+                return support, row["objection"], said
+        return support, "disagreement", about("check_order", top, support)
+
+    def _direction(self, kind: str, name: str) -> Claim:
+        level, subject = self._subject(name)
+        rows = self._stored("raises", "lowers", "bends", level=level, subjects=[subject])
+        if not rows:
+            finding: Finding = None, "few_rows", say("check_never_varies", subject=subject)
+        elif rows[0]["kind"] == kind:
+            finding = _finding(rows[0])
+        else:
+            finding = None, "disagreement", joined(say("check_other_direction"), rows[0]["message"])
+        return self._claim(kind, subject, level, finding)
+
+    def _subject(self, name: str) -> tuple[str, str]:
+        """A feature, a level of a text as in weather=rain, or all the features of one covariate."""
+        known = records(
+            self.connection,
+            """select level, feature, label, concat(feature, '=' || label) as subject
+            from intermediate.int_effect_subjects where study = ? order by all""",
+            [self.key.study],
+        )
+        if not known:
+            raise RequestError(
+                "Directions need the features' values by row, which this study lacks."
+            )
+        column, _, label = name.partition("=")
+        is_whole = not label or spelt(name, self.words.ids("feature"))
+        level, [feature] = self.words.resolve([name if is_whole else column.strip()])
+        subjects = [
+            row["subject"] for row in known if (row["level"], row["feature"]) == (level, feature)
+        ]
+        wanted = feature if is_whole else f"{feature}={label.strip()}"
+        if level == "group" and not subjects:
+            raise RequestError(f'"{feature}" is made of several columns. Name one of its features.')
+        if subjects and not spelt(wanted, subjects):
+            require("number or level", wanted, subjects)
+        return level, spelt(wanted, subjects) or wanted
+
+    def _needs(self, name: str) -> Claim:
+        variable = self.words.variable(name)
+        if not (rows := self._stored("needs", level="variable", subjects=[variable])):
+            raise RequestError("--needs takes models that can be refitted, and this is an import.")
+        return self._claim("needs", variable, "feature", _finding(rows[0]))
+
+    def _interacts(self, pair: list[str]) -> Claim:
+        """Two variables interact if any feature of the one does with any of the other."""
+        first, second = (self.words.features_named(name) for name in pair)
+        if set(first) & set(second):
+            raise RequestError("--interacts takes two different features.")
+        if not self._rows("from marts.interactions where set_id = ? limit 1"):
+            raise RequestError("This set has no interactions. Run the study with --interactions.")
+        subjects = [f"{a},{b}" for x in first for y in second for a, b in ((x, y), (y, x))]
+        rows = self._stored("interacts", level="feature", subjects=subjects)
+        absent = 0.0, "disagreement", say("check_no_pair", subject=" and ".join(pair))
+        return self._claim(
+            "interacts", ",".join(pair), "feature", _finding(rows[0]) if rows else absent
+        )
+
+    def _stored(self, *kinds: str, level: str, subjects: list[str]) -> list[dict[str, Any]]:
+        return self._rows(
+            """from marts.claims where set_id = ? and list_contains(?, kind) and level = ?
+                and list_contains(?, subject) and segment = ?
+            order by holds desc, support desc, subject""",
+            list(kinds),
+            level,
+            subjects,
+            self.segment["segment"],
+        )
+
+    def _threshold(self, name: str) -> float:
+        [row] = records(self.connection, "from marts.thresholds where name = ?", [name])
+        return float(row["value"])
+
+    def _rows(self, sql: str, *parameters: Any) -> list[dict[str, Any]]:
+        return records(self.connection, sql, [self.key.set_id, *parameters])
 
 
-def _threshold(connection: DuckDBPyConnection, name: str) -> float:
-    return _column(connection, "select value from marts.thresholds where name = ?", name)[0]
+def _finding(row: dict[str, Any]) -> Finding:
+    return row["support"], row["objection"], row["message"]
 
 
-def _column(connection: DuckDBPyConnection, sql: str, *parameters: str) -> list[Any]:
-    return [value for (value,) in connection.execute(sql, parameters).fetchall()]
+def _listed(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str) else list(names or ())

@@ -7,6 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from rashomon_lab.reports.findings import findings
 from rashomon_lab.reports.wording import joined, say
 from rashomon_lab.warehouse.query import connect
 from rashomon_lab.warehouse.sets import SetKey, stored_sets
@@ -85,6 +86,9 @@ def _of_set(warehouse: DuckDBPyConnection, key: SetKey, in_full: bool) -> Iterat
     yield from map(Line, filter(None, more))
     # A ranking is shown only where there is evidence to judge it by.
     if verdict in COLOURS and in_full:
+        for heading, sentences in findings(warehouse, key.set_id).items():
+            yield Line(f"\n{heading}", "bold")
+            yield from (Line(f"- {sentence}") for sentence in sentences)
         yield from listed(LEADERS)
     yield from listed(
         f"select * exclude (set_id) from ({OWN_MODELS}) where set_id = ? order by 1, 2"

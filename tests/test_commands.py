@@ -50,7 +50,7 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
     check("weather_lag1", status=1)
     check("Price", status=0)
     assert "prize" in check("prize", status=2).stderr
-    assert "a group: weather. Add --groups" in check("price,weather", status=2).stderr
+    assert "weather_lag1 ranks" in check("price,weather", status=1).stdout
 
 
 @pytest.mark.parametrize(

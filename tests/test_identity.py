@@ -46,9 +46,9 @@ def test_replace_explains_a_wider_set_and_a_plain_rerun_trains_nothing(out):
     def explained():
         return rows(out / "warehouse.duckdb", "select count(*) from raw.explanations")[0][0]
 
-    first = train(out, max_models=5, eps=0.05)
-    assert train(out, max_models=5, eps=5) == first
-    assert not train(out, max_models=5, eps=5, replace=True).keys() & first.keys()
+    first = train(out, max_models=5, refits=0, eps=0.05)
+    assert train(out, max_models=5, refits=0, eps=5) == first
+    assert not train(out, max_models=5, refits=0, eps=5, replace=True).keys() & first.keys()
     [(settings,)] = rows(
         out / "warehouse.duckdb", "select settings ->> 'explained_eps' from raw.fits"
     )

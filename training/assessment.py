@@ -2,61 +2,84 @@
 
 import hashlib
 import math
-from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.training.engines.candidate import Candidate, Failure, attempt
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
-from rashomon_lab.training.scores import near_best
+from rashomon_lab.training.interactions import interaction_sums
 from rashomon_lab.training.tables import Tables, fit_tables
 
 
-def assess(
-    found: list[Candidate | Failure],
-    window: Window,
-    methods: Sequence[str],
-    widest_eps: float,
-    own: Collection[str],
-) -> Tables:
-    """Models within `widest_eps` of the best are explained, and so are the user's `own`."""
-    models: dict[str, dict[str, Any]] = {}
-    validation: dict[str, np.ndarray] = {}
-    predictions: dict[str, np.ndarray] = {}
-    for model in found:
-        row = models[model.name] = {"model": model.name, "family": model.family}
+@dataclass
+class Assessment:
+    """What is learnt about the models of one fit. One that fails becomes a row with its reason."""
+
+    window: Window
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    validation: dict[str, np.ndarray] = field(default_factory=dict)
+    test: dict[str, np.ndarray] = field(default_factory=dict)
+    explanations: list[dict[str, Any]] = field(default_factory=list)
+    attributions: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = field(
+        default_factory=dict
+    )
+    interactions: list[pd.DataFrame] = field(default_factory=list)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The features of the explained rows."""
+        return self.window.test.X[self.window.explained]
+
+    def predict(self, model: Candidate | Failure, left_out: str | None = None) -> None:
+        row = {"model": model.name, "family": model.family, "left_out": left_out}
+        self.models[model.name] = row
         if isinstance(model, Failure):
             row["failure"] = _in_words(model.reason)
-            continue
-        outcome = attempt(_forecast, model, window)
+            return
+        outcome = attempt(_forecast, model, self.window)
         if isinstance(outcome, Exception):
             row["failure"] = _in_words(outcome)
-            continue
-        validation[model.name], predictions[model.name] = outcome
+            return
+        self.validation[model.name], self.test[model.name] = outcome
         # Adding 0 makes -0.0 the same as 0.0.
         digest = hashlib.sha256((np.concatenate(outcome).astype(np.float32) + 0).tobytes())
         row["prediction_hash"] = digest.hexdigest()[:16]
 
-    chosen = near_best(window.val, validation, widest_eps)
-    chosen |= set(own) & set(predictions)
-    X, background = window.test.X[window.explained], window.background_X
-    explanations = []
-    attributions: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = {}
-    for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):
-        for method in methods:
-            row = {"model": model.name, "method": method}
-            result = attempt(_explain, model, method, X, background)
-            if isinstance(result, Exception):
-                status = "not_applicable" if isinstance(result, NotApplicable) else "failed"
-                explanations.append(row | {"status": status, "reason": _in_words(result)})
-                continue
-            row_ids = window.explained if result.rows is None else window.explained[result.rows]
-            attributions[model.name, method] = (row_ids, result)
-            explanations.append(row | _audit(result, predictions[model.name], row_ids))
-    forecasts = {"val": validation, "test": predictions}
-    return fit_tables(list(models.values()), explanations, forecasts, attributions, window.features)
+    def explain(self, model: Candidate, method: str, part: np.ndarray | None = None) -> None:
+        """All explained rows, or the `part` of them at those indices."""
+        row, row_ids, X = {"model": model.name, "method": method}, self.window.explained, self.rows
+        if part is not None:
+            row_ids, X = row_ids[part], X[part]
+        result = attempt(_explain, model, method, X, self.window.background_X)
+        if isinstance(result, Exception):
+            status = "not_applicable" if isinstance(result, NotApplicable) else "failed"
+            self.explanations.append(row | {"status": status, "reason": _in_words(result)})
+            return
+        row_ids = row_ids if result.rows is None else row_ids[result.rows]
+        self.attributions[model.name, method] = (row_ids, result)
+        self.explanations.append(row | _audit(result, self.test[model.name], row_ids))
+
+    def explain_pairs(self, model: Candidate) -> None:
+        """Only where its interventional values are exact, since pairs come from the same trees."""
+        _, single = self.attributions.get((model.name, "interventional"), (None, None))
+        if model.pairs and single and single.is_exact:
+            errors = self.window.test.y - self.test[model.name]
+            sums = interaction_sums(model.pairs, self.window, errors)
+            self.interactions.append(sums.assign(model=model.name, method="interventional"))
+
+    def tables(self) -> Tables:
+        forecasts = {"val": self.validation, "test": self.test}
+        models, features = list(self.models.values()), self.window.features
+        tables = fit_tables(models, self.explanations, forecasts, self.attributions, features)
+        if found := [sums for sums in self.interactions if len(sums)]:
+            tables["interactions"] = pa.Table.from_pandas(pd.concat(found), preserve_index=False)
+        return tables
 
 
 def _in_words(failure: str | Exception) -> str:

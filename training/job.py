@@ -19,12 +19,14 @@ from threadpoolctl import threadpool_limits
 
 from rashomon_lab.ingest import names
 from rashomon_lab.ingest.design.window import Baseline, Window
-from rashomon_lab.training.assessment import assess
+from rashomon_lab.training.assessment import Assessment
 from rashomon_lab.training.baseline import with_baseline, without_baseline
 from rashomon_lab.training.engines import engine_module
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task
 from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.options import TrainingOptions
+from rashomon_lab.training.refits import add_refits
+from rashomon_lab.training.scores import near_best
 from rashomon_lab.training.tables import Tables
 
 ALWAYS_USED = ("rashomon-lab", "numpy", "pandas", "numba", "shap")
@@ -66,7 +68,12 @@ def run_job(job: Job) -> Tables:
             free = names.unique(model.name for model in found)
             found = [replace(model, name=name) for model, name in zip(found, free, strict=True)]
             fitted = time.perf_counter()
-            tables = assess(found, window, job.options.method, job.widest_eps, job.own_models)
+            assessment = _assess(found, job)
+            if job.seed == 0:  # Other seeds would find much the same best recipe.
+                pairs = zip(searched, found[len(job.own_models) :], strict=True)
+                of_quick = {m.name: named for m, named in pairs if isinstance(named, Candidate)}
+                add_refits(assessment, task, of_quick if job.engine == "quick" else {})
+            tables = assessment.tables()
         if job.keep_models_in and Path(scratch, "models").exists():
             shutil.copytree(Path(scratch, "models"), job.keep_models_in, dirs_exist_ok=True)
 
@@ -81,6 +88,21 @@ def run_job(job: Job) -> Tables:
     tables["fits"] = pa.Table.from_pylist([fit])
     keys = {"engine": job.engine, "seed": job.seed, "window_id": window.window_id}
     return {name: _with_keys(table, keys) for name, table in tables.items()}
+
+
+def _assess(found: list[Candidate | Failure], job: Job) -> Assessment:
+    """Models within the widest ε of the best are explained, and so are the user's own."""
+    assessment = Assessment(job.window)
+    for model in found:
+        assessment.predict(model)
+    chosen = near_best(job.window.val, assessment.validation, job.widest_eps)
+    chosen |= set(job.own_models) & set(assessment.test)
+    for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):
+        for method in job.options.method:
+            assessment.explain(model, method)
+        if job.options.interactions:
+            assessment.explain_pairs(model)
+    return assessment
 
 
 def _own_models(job: Job, task: Task, remainder: Task) -> list[Candidate | Failure]:

@@ -25,4 +25,8 @@ class TrainingOptions(BaseModel):
     sampled_rows: int | None = Field(
         None, gt=0, description="Rows for slow methods (default 200, and 20 for permutation)."
     )
+    interactions: bool = Field(False, description="Also compute exact interactions of pairs.")
+    refits: int | None = Field(
+        None, ge=0, description="How many variables to refit the best recipe without (default 8)."
+    )
     keep_models: bool = Field(False, description="Keep the engines' model files with each result.")

@@ -10,8 +10,10 @@ from rashomon_lab.dbt_project.definitions import metric_macros
 from rashomon_lab.ingest.design.window import Rows
 
 
-def near_best(rows: Rows, predictions: Mapping[str, np.ndarray], eps: float) -> set[str]:
-    """The models within eps under any metric, so that the metric can change without training.
+def near_best(
+    rows: Rows, predictions: Mapping[str, np.ndarray], eps: float, metric: str | None = None
+) -> set[str]:
+    """The models within eps, by default under any metric, so that it can change without training.
 
     This only spares work. dbt decides membership, and the slack leaves the boundary to it.
     """
@@ -40,7 +42,7 @@ def near_best(rows: Rows, predictions: Mapping[str, np.ndarray], eps: float) -> 
                 from blocks inner join ({sql.metric_rows()}) using (metric) group by model, metric
             )
             select model from (select *, min(loss) over (partition by metric) as best from scores)
-            where {sql.within_eps("loss", "best", "?")}""",
-            [eps + 1e-9],
+            where {sql.within_eps("loss", "best", "?")} and metric = coalesce(?, metric)""",
+            [eps + 1e-9, metric],
         )
         return {names[number] for (number,) in found.fetchall()}

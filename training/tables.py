@@ -10,7 +10,9 @@ from rashomon_lab.training.explain.attribution import Attribution
 
 Tables = dict[str, pa.Table]
 
-MODELS = pa.schema(dict.fromkeys(["model", "family", "prediction_hash", "failure"], pa.string()))
+MODELS = pa.schema(
+    dict.fromkeys(["model", "family", "prediction_hash", "failure", "left_out"], pa.string())
+)
 EXPLANATIONS = pa.schema(
     dict.fromkeys(["model", "method", "status", "reason"], pa.string())
     | dict.fromkeys(["base_value", "additivity_error"], pa.float64())

@@ -30,6 +30,10 @@ _LOOKUPS = {
     "feature_id": """left join (
         select feature_id, feature from raw.features where study = $study
     ) using (feature)""",
+    "other_feature_id": """left join (
+        select feature_id as other_feature_id, feature as other_feature
+        from raw.features where study = $study
+    ) using (other_feature)""",
 }
 
 

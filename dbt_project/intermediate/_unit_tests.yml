@@ -30,7 +30,7 @@ unit_tests:
         - {model: failed, min_eps: null}
 
   - name: ties_share_a_rank_and_an_absent_feature_is_zero
-    model: int_importances
+    model: int_segment_importances
     given:
       - input: ref('stg_models')
         rows: [{model_id: 0, study: s}]

@@ -34,3 +34,9 @@
 {% macro percent(share) -%}
     printf('%.0f%%', floor(100 * {{ share }} + 1e-9))
 {%- endmacro %}
+
+
+{# Three digits, or a whole number with thousands marks. #}
+{% macro figure(value) -%}
+    if(abs({{ value }}) >= 100, format('{:,.0f}', {{ value }}), printf('%.3g', {{ value }}))
+{%- endmacro %}

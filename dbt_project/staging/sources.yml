@@ -16,3 +16,6 @@ sources:
       - name: explanations
       - name: shap_values
       - name: importances
+      - name: segments
+      - name: series_scales
+      - name: interactions

@@ -6,8 +6,8 @@ select
     feature,
     feature_group,
     kind,
-    variable,
-    description,
+    coalesce(variable, feature_group) as variable,
+    coalesce(description, feature) as description,
     min(feature_id) over same_group as group_id,
     count(*) over same_group as group_size
 from {{ source('raw', 'features') }}

@@ -5,7 +5,8 @@ select
     study,
     'feature' as level,
     feature_id,
-    feature
+    feature,
+    kind = 'covariate' as is_covariate
 from {{ ref('stg_features') }}
 
 union all
@@ -14,6 +15,7 @@ select
     study,
     'group' as level,
     group_id as feature_id,
-    feature_group as feature
+    feature_group as feature,
+    bool_and(kind = 'covariate') as is_covariate
 from {{ ref('stg_features') }}
-where feature_id = group_id
+group by all

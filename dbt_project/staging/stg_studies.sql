@@ -2,5 +2,5 @@
 
 select
     study, source, task, positive_class, form, splitting, metric, eps, data_name, data_hash, target,
-    units, label_span, settings, notes
+    units, coalesce(target_units, units) as target_units, label_span, settings, notes
 from {{ source('raw', 'studies') }}

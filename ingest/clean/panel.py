@@ -39,6 +39,8 @@ class Panel:
     facts: dict[str, Any]
     """What `inspect --json` prints. Its `questions` must be answered before any training."""
     notes: list[str]
+    ids: pd.DataFrame
+    """A row for each series, and a column for each id. A wide table's is called `series`."""
 
 
 def read_panel(source: Source, options: DataOptions) -> Panel:
@@ -129,6 +131,7 @@ def _read(source: Source, options: DataOptions) -> Panel:
         known=roles.known,
         facts=facts,
         notes=[*account.describe(facts, how, about_clocks), *notes, *questions],
+        ids=records.ids.loc[series_names].reset_index(drop=True),
     )
 
 

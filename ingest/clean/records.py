@@ -42,6 +42,8 @@ class Records:
     codes: dict[float, list[str]]
     """Likely codes for missing and their columns. They are read as missing until the user says."""
     notes: list[str]
+    ids: pd.DataFrame
+    """By the name of each series, its value in each id column."""
 
 
 def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
@@ -76,7 +78,10 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
     targets = [roles.target] if roles.target else _find_targets(columns, roles, options)
     target = np.concatenate([columns.pop(name) for name in targets])
     rows = cells.index.to_numpy()
+    parts = _parts_of_names(ids, series, len(series_names))
     if len(targets) > 1:
+        parts = parts.iloc[np.tile(np.arange(len(parts)), len(targets))]
+        parts = parts.assign(series=np.repeat(targets, len(series_names)))
         limits.enforce("rows", len(target))
         again = np.tile(np.arange(len(cells)), len(targets))
         series = series[again] + np.repeat(np.arange(len(targets)), len(cells)) * len(series_names)
@@ -87,7 +92,17 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
         series_names = targets
     name = targets[0] if len(targets) == 1 else options.target or "value"
     return Records(
-        name, series_names, series, stamps, rows, target, columns, left_out, codes, notes
+        name,
+        series_names,
+        series,
+        stamps,
+        rows,
+        target,
+        columns,
+        left_out,
+        codes,
+        notes,
+        parts.set_axis(series_names),
     )
 
 
@@ -113,6 +128,14 @@ def _join_ids(ids: Ids, n_rows: int) -> tuple[np.ndarray, list[str]]:
             for before, own in zip(*np.divmod(pairs, len(parts)), strict=True)
         ]
     return series, names.unique(labels)
+
+
+def _parts_of_names(ids: Ids, series: np.ndarray, count: int) -> pd.DataFrame:
+    a_row = np.zeros(count, int)
+    a_row[series] = np.arange(len(series))
+    return pd.DataFrame(
+        {name: list(of[codes[a_row]]) for name, (codes, of) in ids.items()}, range(count)
+    )
 
 
 def _respell_ids(ids: Ids, time: np.ndarray) -> tuple[Ids, list[str]]:

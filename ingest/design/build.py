@@ -26,6 +26,7 @@ from rashomon_lab.ingest.design.matrix import build_matrix, float32_offset
 from rashomon_lab.ingest.design.notes import design_notes
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.design.rolling_origin import RollingOrigin
+from rashomon_lab.ingest.design.segments import Segmentation, find_segments
 from rashomon_lab.ingest.design.splits import (
     FEWEST_SCORED_ROWS,
     FEWEST_TRAINING_ROWS,
@@ -50,6 +51,8 @@ class Design:
     data_hash: str
     target: str
     units: str
+    target_units: str
+    """Those of the labels before any scaling."""
     label_span: int
     n_series: int
     features: pd.DataFrame
@@ -60,6 +63,7 @@ class Design:
     planned: list[Feature]
     labels: Labels
     splits: list[Split]
+    segments: Segmentation
     form: Form
     is_scaled: bool
     revision_matters: bool
@@ -79,7 +83,7 @@ class Design:
         head_end, tail_start = split_tail(step[:n_train], self.label_span)
         tail = slice(tail_start, n_train)
         naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
-        explained = spread_sample(len(split.test), self.options.explain_rows)
+        explained, extra = self.segments.explained(split.test, self.options.explain_rows)
         background = spread_sample(n_train, self.options.background)
         features = FeatureValues(
             self.panel, self.timeline, self.labels, split.scaling, self.options
@@ -109,6 +113,10 @@ class Design:
             background=background,
             background_X=matrix.background,
             baseline=baseline,
+            extra=extra,
+            segments=self.segments.table(split.test[explained], explained),
+            variables=tuple(self.features["variable"]),
+            known=tuple(self.panel.known),
         )
         tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
@@ -164,12 +172,14 @@ def build_design(
     planned = plan(form == "relative")
     limits.enforce("feature values", len(planned) * len(panel.step))
 
-    units = f"change in {panel.target_name}" if options.difference else panel.target_name
-    units += ", in standard deviations of each series" * scale
+    segments = find_segments(panel, options.by)
+    target_units = f"change in {panel.target_name}" if options.difference else panel.target_name
+    units = target_units + ", in standard deviations of each series" * scale
     return Design(
         data_hash=_hash(panel),
         target=panel.target_name,
         units=units,
+        target_units=target_units,
         label_span=span,
         n_series=len(pd.unique(panel.series[is_usable & (timeline.step <= timeline.end)])),
         features=describe(planned, panel, options),
@@ -178,6 +188,7 @@ def build_design(
             *timeline.notes,
             form_note,
             *design_notes(planned, first, splits, units),
+            *segments.notes,
         ],
         options=options,
         panel=panel,
@@ -185,6 +196,7 @@ def build_design(
         planned=planned,
         labels=labels,
         splits=splits,
+        segments=segments,
         form=form,
         is_scaled=scale,
         revision_matters=timeline.is_staggered

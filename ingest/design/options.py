@@ -45,11 +45,16 @@ class DesignOptions(DataOptions):
     test_size: int | None = Field(None, gt=0, description="Time steps in each test period.")
     explain_rows: int = Field(2000, gt=0, description="Test rows to explain in each window.")
     background: int = Field(100, gt=0, description="Training rows to explain against.")
+    by: tuple[str, ...] = Field(
+        (), description="Columns whose values are segments, beside --id columns of up to 50 levels."
+    )
     group: tuple[str, ...] = Field(
         (), description="A group of features or variables, as in weather=wind,rain."
     )
 
     _split_counts = field_validator("lags", "rolling", mode="before")(split_commas)
+
+    _one_column_is_a_list = field_validator("by", mode="before")(as_list)
 
     @property
     def span(self) -> int:

@@ -14,6 +14,8 @@ def holiday_values(name: str, panel: Panel, country: str) -> np.ndarray:
     """For every row of the panel."""
     if panel.time is None:
         raise InputError("--holidays needs dates, and the steps of this table are only numbered.")
+    if panel.interval.has_nominal_dates:
+        raise InputError("--holidays needs real dates, and those of these periods are not known.")
     row_day, days = pd.factorize(panel.time.astype("M8[D]").astype(np.int64))
     unit, length = _step_length(panel)
     start = days.astype("M8[D]").astype(f"M8[{unit}]") + HOLIDAY_FEATURES[name] * length

@@ -28,20 +28,28 @@ def window_tables(
         "label": pd.array(texts.ravel(), "string"),
     }
     scored = {"val": (split.val, window.val), "test": (split.test, window.test)}
+    rows = pd.concat(_rows(*each, panel).assign(period=name) for name, each in scored.items())
     scaling = split.scaling
     scales = {"series": panel.series_names, "centre": scaling.centre, "spread": scaling.spread}
     tables = {
         "windows": _bounds(split, panel, timeline),
-        "rows": pd.concat(_rows(*each, panel).assign(period=name) for name, each in scored.items()),
+        "rows": rows.assign(
+            is_extra=(rows["period"] == "test") & rows["row_id"].isin(window.extra)
+        ),
+        "segments": window.segments,
         "naive_forecasts": pd.concat(
-            _naive_forecasts(rows).assign(period=name) for name, (_, rows) in scored.items()
+            _naive_forecasts(each).assign(period=name) for name, (_, each) in scored.items()
         ),
         "series_scales": pd.DataFrame(scales)
         .iloc[np.unique(panel.series[split.test])]
         .reset_index(drop=True),
         "feature_values": pd.DataFrame(values),
     }
-    return {name: table.assign(window_id=window.window_id) for name, table in tables.items()}
+    return {
+        name: table.assign(window_id=window.window_id)
+        for name, table in tables.items()
+        if len(table)
+    }
 
 
 def _times(rows: np.ndarray, panel: Panel) -> np.ndarray:

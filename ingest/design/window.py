@@ -46,11 +46,19 @@ class Window:
     tail_start: int
     """... and watch train[tail_start:]. Rows in between would overlap both, and are purged."""
     explained: np.ndarray
-    """Ascending indices into `test`, spread evenly over it. An index into `test` is a `row_id`."""
+    """Ascending indices into `test`. An index into `test` is a `row_id`."""
     background: np.ndarray
     """Indices into `train` of the one background sample that all models of the window share."""
     background_X: np.ndarray
     """Those rows' features, to explain against. Their text has the codes of the test rows."""
     baseline: Baseline = Baseline()
+    extra: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """Those of `explained` that are not of the even sample, but fill small segments."""
+    segments: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The value of each explained row in each id and segment column, in long format."""
+    variables: tuple[str, ...] = ()
+    """What each feature is made of."""
+    known: tuple[str, ...] = ()
+    """The variables that are known in advance."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """This window's rows of the warehouse's tables, without `study`."""

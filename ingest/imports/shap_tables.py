@@ -39,7 +39,9 @@ CALENDAR = re.compile(
 def read_import(shap: Source, scores: Source, study: str | None = None) -> dict[str, Tables]:
     """Raw tables with natural keys, by study. Any fault refuses both files whole."""
     with naming(shap):
-        values = _read(shap, ["model", "window", "feature", "value", "method"], ["row_id"])
+        values = _read(
+            shap, ["model", "window", "feature", "value", "method"], ["row_id", "feature_value"]
+        )
     with naming(scores):
         models = _read(scores, ["model", "window", "val_mae"], list(score_columns()))
     default = shap.name.partition(".")[0] if isinstance(shap, Path) else ""
@@ -87,6 +89,8 @@ def _column(name: str, cells: pd.Series, table: Table) -> pd.Categorical | np.nd
         same, labels = whole_text(pd.Series(distinct)).factorize()
         return pd.Categorical.from_codes(np.append(same, -1)[codes], labels.astype(object))
     numbers = read_numbers(cells, table, DataOptions())
+    if name == "feature_value":  # One column holds the values of all features, text among them.
+        return pd.Series(numbers.values, cells.index, object).fillna(numbers.words).to_numpy()
     numbers.refuse_words("Correct that row.")
     return numbers.values
 
@@ -181,6 +185,8 @@ def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source) -> Table
         "shap_values": values.loc[by_row, [*columns, "row_id"]].astype({"row_id": np.int64}),
         "importances": values.loc[~by_row, columns],
     }
+    if "feature_value" in values:
+        long["feature_values"] = _feature_values(values[by_row])
     notes = [f"Windows 0 to {len(windows) - 1} are the files' {names.listing(windows, 24)}."]
     data_name = source.name if isinstance(source, Path) else None
     small = {
@@ -198,6 +204,23 @@ def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source) -> Table
         for name, frame in (small | long).items()
         if len(frame)
     }
+
+
+def _feature_values(values: pd.DataFrame) -> pd.DataFrame:
+    key = ["window_id", "row_id", "feature"]
+    rows = values[[*key, "feature_value"]].dropna().drop_duplicates().astype({"row_id": np.int64})
+    if (is_repeated := rows.duplicated(key)).any():
+        row = rows[is_repeated].iloc[0]
+        raise InputError(
+            f'row_id {row["row_id"]} of one window has two values of "{row["feature"]}". '
+            "A row_id must mean the same row for every model. Nothing was loaded."
+        )
+    given = rows.pop("feature_value")
+    number = pd.to_numeric(given, errors="coerce")
+    is_text = number.isna().groupby(rows["feature"], observed=True).transform("any")
+    label = given.astype(str).str.removesuffix(".0").where(is_text).astype("string")
+    codes = label.factorize(sort=True)[0].astype(float)
+    return rows.assign(value=number.mask(is_text, codes), label=label)
 
 
 def _in_time_order(labels: list[str]) -> list[str]:

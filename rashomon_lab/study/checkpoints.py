@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT = 2
-TABLES = ("fits", "models", "predictions", "explanations", "shap_values")
+TABLES = ("fits", "models", "predictions", "explanations", "shap_values", "interactions")
 
 Fit = tuple[int, int]
 """A seed and a window."""

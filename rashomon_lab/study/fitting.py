@@ -57,6 +57,7 @@ def fit_missing(
                 own_models=models,
                 widest_eps=setting(plan, "explained_eps"),
                 settings={"data_hash": plan.data_hash} | plan.settings,
+                trained_for=setting(plan, "trained_for"),
                 cores=cores,
                 scratch=None if settings.scheduler else out.scratch,
                 keep_models_in=plan.folder(out.models, fit) if options.keep_models else None,

@@ -23,19 +23,26 @@ LEAST_EXPLAINED_EPS = 0.3
 UNSURE = "unsure-"
 """Begins the fingerprint of a model whose changes could go unnoticed."""
 BEFORE = {
+    "form": "level",
+    "features": "basic",
     "revision": 1,
     "catalogue": 1,
     "explained_eps": LEAST_EXPLAINED_EPS,
     "trained_for": "mae",
 }
 """What fits that lack a setting were made with. Any other that they lack was off."""
+FIRST_DEFAULTS = {"form": "level", "features": "basic", "max_models": 20, "absent": "missing"}
+"""What a command that leaves these out meant when it made a study of the first revision."""
 
 
 def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[str, Any]) -> Plan:
     module = engine_module(engine)
-    names = {*SHARED, "method", "sampled_rows", *module.SETTINGS}
+    names = {*SHARED, "method", "sampled_rows", "interactions", "refits", *module.SETTINGS}
     decisive = settings.model_dump(mode="json", include=names) | {
         "models": {name: fingerprint(m) or UNSURE + uuid4().hex for name, m in models.items()},
+        "form": design.form,
+        "features": settings.features or "full",
+        "trained_for": settings.metric or BEFORE["trained_for"],
         "revision": REVISION,
         "catalogue": getattr(module, "CATALOGUE", 1),
         "explained_eps": max([LEAST_EXPLAINED_EPS, *settings.eps]),
@@ -44,6 +51,15 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
     windows = tuple(digest([split.key, features]) for split in design.splits)
     canonical = {name: _canonical(name, value) for name, value in decisive.items()}
     return Plan(str(settings.study), engine, canonical, settings.seeds, windows, design.data_hash)
+
+
+def is_first_revision(plan: Plan) -> bool:
+    return bool(setting(plan, "revision") == 1)
+
+
+def with_defaults(settings: Settings, defaults: Mapping[str, Any]) -> Settings:
+    unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
+    return settings.model_copy(update=unset)
 
 
 def setting(plan: Plan, name: str) -> Any:
@@ -80,14 +96,14 @@ def name_taken(study: str, how: str) -> InputError:
 
 def _is_same(name: str, earlier: Plan, value: Any) -> bool:
     if name not in earlier.settings and name not in BEFORE:
-        return not value
+        return not value or value == FIRST_DEFAULTS.get(name)
     old = _canonical(name, setting(earlier, name))
     return not _changed_models(old, value) if name == "models" else bool(old == value)
 
 
 def _canonical(name: str, value: Any) -> Any:
     """One spelling of `--known a,b` and `--known b --known a`."""
-    if name in ("time", "id", "known", "ignore", "missing"):
+    if name in ("time", "id", "known", "ignore", "missing", "by"):
         parts = [part.strip() for each in value for part in each.split(",")]
         return parts if name in ("time", "id") else sorted(set(parts))
     return sorted(value) if name in ("lags", "rolling", "real") else value

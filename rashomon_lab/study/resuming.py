@@ -57,7 +57,7 @@ def resume(wanted: list[Plan], design: Design, loaded: Sequence[Loaded], out: Ou
         for plan in wanted
     ]
     saved, missing = _sort_fits(plans, [e for e in loaded if e.engine not in superseded], out)
-    is_revised = design.revision_matters and any(map(_is_first_revision, earlier.values()))
+    is_revised = design.revision_matters and any(map(identity.is_first_revision, earlier.values()))
     for plan, _ in missing:
         catalogues = {identity.setting(p, "catalogue") for p in (plan, by_engine[plan.engine])}
         if is_revised or len(catalogues) > 1:
@@ -65,7 +65,7 @@ def resume(wanted: list[Plan], design: Design, loaded: Sequence[Loaded], out: Ou
                 study, "by an earlier version, whose fits new ones would not match"
             )
     for plan, fit, files in saved:
-        if _is_first_revision(plan) and not _has_the_same_test_rows(files, design, fit[1]):
+        if identity.is_first_revision(plan) and not _has_the_same_test_rows(files, design, fit[1]):
             raise identity.name_taken(study, "by an earlier version, which cut other windows")
     windows = {window for each in loaded for _, window in each.fits}
     return Work(plans, saved, missing, windows, superseded)
@@ -84,10 +84,6 @@ def _sort_fits(
     ]
     saved = [(plan, fit, files) for plan, fit, files in found if files]
     return saved, [(plan, fit) for plan, fit, files in found if not files]
-
-
-def _is_first_revision(plan: Plan) -> bool:
-    return bool(identity.setting(plan, "revision") == 1)
 
 
 def _has_the_same_test_rows(files: Files, design: Design, window_id: int) -> bool:

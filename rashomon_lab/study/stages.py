@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rashomon_lab import terminal
@@ -50,15 +52,37 @@ class Prepared:
         return replace(window, tables={})
 
 
-def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Prepared:
-    if models != {}:
-        from rashomon_lab.training.engines.own import refittable  # It loads scikit-learn.
+def as_first_stored(settings: Settings, out: Output) -> Settings:
+    """Defaults have changed since the first release, but its commands still mean its studies."""
+    if settings.replace:
+        return settings
+    plans = checkpoints.read_plans(out.results, settings.study)
+    if not plans:
+        with suppress(LockedError):
+            plans = [each.plan for each in loaded_fits(out, settings.study) if each.plan]
+    is_old = any(map(identity.is_first_revision, plans))
+    return identity.with_defaults(settings, identity.FIRST_DEFAULTS) if is_old else settings
 
-        models = refittable(models)
+
+def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Prepared:
+    needs_positive = False
+    if models != {}:
+        from rashomon_lab.training.engines import own  # It loads scikit-learn.
+
+        models = own.refittable(models)
+        if needs_positive := own.needs_positive_labels(models):
+            settings = identity.with_defaults(settings, {"form": "level", "scale": False})
     engines = settings.engine or ["own" if models else "quick"]
     for engine in [] if settings.scheduler else engines:
         engine_module(engine).check(settings)
     design = build_design(read_panel(source, settings), settings)
+    if needs_positive and (
+        design.is_scaled or design.form != "level" or np.nanmin(design.labels.y) < 0
+    ):
+        raise InputError(
+            "One of your models has a loss, such as Tweedie or Poisson, that takes no negative "
+            "labels. Give it a target with none, and leave out --scale, --difference and --form."
+        )
     fewest = int(metric_macros().fewest_series())
     if metrics().get(settings.metric or "", {}).get("across_series") and design.n_series < fewest:
         raise InputError(
@@ -140,6 +164,10 @@ def _study_row(run: Prepared, is_new: bool) -> pd.DataFrame:
         "data_hash": design.data_hash,
         "target": design.target,
         "units": design.units,
+        "target_units": design.target_units,
+        "form": design.form,
+        "splitting": "rolling_origin",
+        "task": "regression",
         "label_span": design.label_span,
         "settings": json.dumps(chosen, ensure_ascii=False),
         # The notes tell how the stored windows were built, so they stay with those.

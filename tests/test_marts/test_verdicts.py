@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
-from rashomon_lab.reports.checks import check_claim
+from rashomon_lab.reports.checks import check_claims
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.load import load
@@ -120,8 +120,10 @@ def test_tiers_are_cut_where_claims_hold(path):
 
 
 def test_a_group_can_lead_where_none_of_its_features_does(path):
-    assert not check_claim(path, ["a"], study="traded").holds
-    assert check_claim(path, ["lags", "price"], True, "traded", groups=True).holds
+    assert not check_claims(path, top=["a"], study="traded").holds
+    assert check_claims(
+        path, top=["lags", "price"], ordered=True, study="traded", groups=True
+    ).holds
     tiers = (
         "select tier from marts.group_stability where study = 'traded' and eps = 0.05 order by rank"
     )
@@ -204,18 +206,18 @@ def test_row_noise_is_the_standard_error_of_a_ratio_over_blocks(path, claims):
         ("outdated", ["x0"], False, False, "errors on test rows contradict"),
         ("spell", "a", False, False, "within the noise"),
         ("one model", "a", False, False, "wider ε"),
-        ("two engines", "a", False, False, "other, native, ε = 0.05: By median rank the top is b"),
+        ("two engines", "a", False, False, "other, native, ε = 0.05: a ranks 2 of 4"),
         ("two engines", "ab", False, True, "other, native"),
     ],
 )
 def test_a_claim_is_answered_with_its_reason(path, study, top, ordered, holds, words):
-    claim = check_claim(path, list(top), ordered, study)
+    claim = check_claims(path, top=list(top), ordered=ordered, study=study)
     assert claim.holds is holds
     assert words in claim.message
 
 
 def test_naming_an_engine_asks_it_alone(path):
-    assert check_claim(path, ["a"], study="two engines", engine="quick", eps=0.1).holds
+    assert check_claims(path, top=["a"], study="two engines", engine="quick", eps=0.1).holds
 
 
 @pytest.mark.parametrize(
@@ -235,4 +237,4 @@ def test_naming_an_engine_asks_it_alone(path):
 )
 def test_a_claim_that_cannot_be_looked_up_is_refused(path, request_, message):
     with pytest.raises(RequestError, match=message):
-        check_claim(path, **{"top": ["a"], "study": "agreed"} | request_)
+        check_claims(path, **{"top": ["a"], "study": "agreed"} | request_)

@@ -34,7 +34,7 @@ def test_a_seed_gives_the_same_bits_on_any_cores_and_another_seed_other_models(w
     assert one["explanations"]["is_exact"].all()
     for table in ("models", "predictions", "shap_values"):
         pd.testing.assert_frame_equal(one[table], two[table], check_exact=True)
-    repeated = one["models"]["prediction_hash"] == other["models"]["prediction_hash"]
+    repeated = one["models"]["prediction_hash"].isin(other["models"]["prediction_hash"])
     assert set(one["models"]["family"][repeated]) == {"Linear"}
 
 
@@ -54,7 +54,8 @@ def test_a_failing_model_is_a_row_and_a_far_off_own_model_is_still_explained(win
     failures = tables["models"].set_index("model")["failure"]
     assert set(failures.dropna().index) == {"unfit", "nan"}
     assert "not finite" in failures["nan"]
-    assert set(tables["explanations"]["model"]) == {"good", "poor"}
+    refits = set(tables["models"].dropna(subset="left_out")["model"])
+    assert set(tables["explanations"]["model"]) - refits == {"good", "poor"}
 
 
 def test_a_model_on_the_boundary_or_near_the_best_by_another_metric_is_explained():

@@ -14,9 +14,10 @@ from rashomon_lab.training.explain.attribution import (
     Attribution,
     Explainer,
     NotApplicable,
+    no_pairs,
     weighted_sum,
 )
-from rashomon_lab.training.explain.exact import explain_exactly
+from rashomon_lab.training.explain.exact import explain_exactly, explain_pairs
 from rashomon_lab.training.explain.methods import (
     SAMPLED_ROWS,
     along_paths,
@@ -58,7 +59,13 @@ class Models:
             self.predictor.persist(names, max_memory=None)
         self.loaded = {name: self.predictor._trainer.load_model(name) for name in names}
         return [
-            Candidate(name, self._family(name), partial(self.predict, name), self._explainers(name))
+            Candidate(
+                name,
+                self._family(name),
+                partial(self.predict, name),
+                self._explainers(name),
+                partial(self._pairs, name) if self._is_trees(name) else None,
+            )
             for name in names
         ]
 
@@ -132,7 +139,21 @@ class Models:
             self.explained[name, method] = replace(total, float32_terms=terms)
         return self.explained[name, method]
 
-    def _child(self, child: Any, method: str, X: np.ndarray, background: np.ndarray) -> Attribution:
+    def _pairs(self, name: str, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+        total = no_pairs(X, background)
+        if weights := self._weights(name):
+            return sum((w * self._pairs(part, X, background) for part, w in weights.items()), total)
+        children = self._children(name)
+        for child in children:
+            rows, behind, columns = self._as_seen(child, X, background)
+            cells = np.ix_(np.arange(len(X)), np.array(columns), np.array(columns))
+            total[cells] += explain_pairs(child.model, rows, behind, self.task.cores)
+        return total / len(children)
+
+    def _as_seen(
+        self, child: Any, X: np.ndarray, background: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """Both tables as the child reads them, and which of our columns those are."""
         seen = child.preprocess(
             self.predictor.transform_features(as_frame(np.vstack([X, background])))
         )
@@ -143,6 +164,10 @@ class Models:
         columns = [int(feature[1:]) for feature in child._features_internal]
         if rows.shape[1] != len(columns):
             raise NotApplicable("AutoGluon gave this model columns of its own")
+        return rows, behind, columns
+
+    def _child(self, child: Any, method: str, X: np.ndarray, background: np.ndarray) -> Attribution:
+        rows, behind, columns = self._as_seen(child, X, background)
         ways: dict[str, Callable[[], Attribution]] = {
             "interventional": lambda: explain_exactly(child.model, rows, behind, self.task.cores),
             "path_dependent": lambda: along_paths(

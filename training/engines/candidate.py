@@ -10,7 +10,7 @@ import numpy as np
 
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.ingest.errors import InputError
-from rashomon_lab.training.explain.attribution import Explainer, Predict
+from rashomon_lab.training.explain.attribution import Explainer, Pairs, Predict
 from rashomon_lab.training.explain.methods import Effort
 from rashomon_lab.training.options import TrainingOptions
 
@@ -63,6 +63,8 @@ class Candidate:
     predict: Predict
     explainers: Mapping[str, Explainer]
     """By method. A method that is absent does not apply to this model."""
+    pairs: Pairs | None = None
+    """None where the model has no exact interactions."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import pandas as pd
 from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.engines.h2o_jvm import server_errors
-from rashomon_lab.training.explain.attribution import Attribution, Explainer
+from rashomon_lab.training.explain.attribution import Attribution, Explainer, no_pairs
 from rashomon_lab.training.explain.convert.from_h2o import to_trees
 from rashomon_lab.training.explain.exact import explain_linear
 from rashomon_lab.training.explain.kernel.interventional import explain_trees
@@ -66,7 +66,22 @@ def candidate(model: Any, frames: Frames, task: Task) -> Candidate:
         explainers["path_dependent"] = lambda X, _: contributions(
             model, frames, X, task.effort.rows()
         )
-    return Candidate(name, name.partition("_")[0], forecast, explainers)
+    return Candidate(
+        name,
+        name.partition("_")[0],
+        forecast,
+        explainers,
+        partial(pairs, model, frames, task.cores),
+    )
+
+
+@server_errors()
+def pairs(
+    model: Any, frames: Frames, cores: int, X: np.ndarray, background: np.ndarray
+) -> np.ndarray:
+    if model.algo == "glm":
+        return no_pairs(X, background)
+    return explain_trees(to_trees(model, frames.columns), X, background, cores, pairs=True).values
 
 
 @server_errors()

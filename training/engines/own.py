@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
 from rashomon_lab.training.engines.own_recipes import IS_CLASSIFIER, CannotRefit, recipe
+from rashomon_lab.training.explain.exact import explain_pairs
 from rashomon_lab.training.explain.methods import explainers_for
 from rashomon_lab.training.options import TrainingOptions
 
@@ -141,9 +142,12 @@ def _fit(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
     def predict(X: np.ndarray) -> np.ndarray:
         return model.predict(frame(X))
 
+    def pairs(X: np.ndarray, background: np.ndarray) -> np.ndarray:
+        return explain_pairs(model, frame(X), frame(background), task.cores)
+
     model.fit(frame(task.X), task.y.copy())
     explainers = explainers_for(model, predict, task.effort, table=frame)
-    return Candidate(name, _family(model), predict, explainers)
+    return Candidate(name, _family(model), predict, explainers, pairs)
 
 
 def _seeded_copy(given: Any, seed: int) -> Any:

@@ -44,3 +44,10 @@ def weighted_sum(parts: Iterable[tuple[float, Attribution]]) -> Attribution:
 
 Explainer = Callable[[np.ndarray, np.ndarray], Attribution]
 """Takes the rows to explain and the background rows."""
+Pairs = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Takes the same, and gives interaction values as rows by features by features."""
+
+
+def no_pairs(X: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """Off the diagonal, those of a model that adds its features' effects up."""
+    return np.zeros((*X.shape, X.shape[1]))

@@ -3,6 +3,7 @@ alter table raw.meta add column project_digest varchar; -- of the dbt project th
 
 alter table raw.studies add column task varchar; -- 'regression' or 'classification'
 alter table raw.studies add column positive_class varchar;
+alter table raw.studies add column target_units varchar; -- `units`, before any scaling of series
 alter table raw.studies add column form varchar; -- 'level' or 'relative'
 alter table raw.studies add column splitting varchar; -- how rows become windows, such as 'rolling_origin'
 
@@ -28,7 +29,8 @@ create table raw.rows (
     "time" timestamp,
     step bigint not null, -- position on the time axis that all series share
     actual double not null,
-    row_key varchar -- the user's own name for the row
+    row_key varchar, -- the user's own name for the row
+    is_extra boolean -- explained beyond the even sample, and so left out of figures for all rows
 );
 insert into raw.rows by name
 select study, window_id, 'test' as period, row_id, series, "time", step, actual from raw.test_rows;
@@ -61,7 +63,8 @@ create table raw.segments (
     window_id integer not null,
     row_id bigint not null,
     segment_column varchar not null,
-    segment_value varchar not null
+    segment_value varchar not null,
+    is_judged boolean not null -- false for an id column with too many levels to be segments
 );
 
 -- Every validation and test row, for every model that could predict.
@@ -92,16 +95,22 @@ alter table raw.models drop column val_ic;
 alter table raw.models drop column test_ic;
 
 -- A model that was refitted without a variable, to see whether it is needed. It is never a member.
+-- The one that these are compared with has an empty text.
 alter table raw.models add column left_out varchar;
 
--- Mean |interaction value| of two features over the explained rows of one block of time.
+-- Sums of two features' interaction values over the explained rows of a stretch of time, which begins at
+-- row_id: of all its rows where the segment is NULL. A pair that is absent counts as 0.
 create table raw.interactions (
     explanation_id integer not null,
     feature_id integer not null,
     other_feature_id integer not null,
-    block integer not null,
+    segment_column varchar,
+    segment_value varchar,
+    row_id bigint not null,
     n_rows integer not null,
-    value double
+    absolute_sum double,
+    square_sum double,
+    error_sum double -- of each value times the row's test error
 );
 
 -- The SHAP values of a model on the explained rows of the window before its own.

@@ -13,3 +13,7 @@ models:
     description: One row per explanation_id, with its model's keys and its audit.
   - name: int_twins
     description: One row per fit and method, with the twin rows of its best sound member as a list.
+  - name: int_segment_importances
+    description: One row per explanation_id, level, feature_id and segment.
+  - name: int_test_errors
+    description: One row per test row of each fit's best explained model.

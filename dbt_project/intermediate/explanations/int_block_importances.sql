@@ -1,7 +1,7 @@
--- The only model that reads every SHAP value. All that it joins them to is on integer keys.
+-- This reads every SHAP value, so all that it joins them to is on integer keys.
 -- Outer joins keep their order: the planner would otherwise list every row of every explanation first.
 with blocks as (
-    select * from {{ ref('int_blocks') }}
+    select * from {{ ref('int_segment_rows') }}
 ),
 
 explanations as (
@@ -27,6 +27,7 @@ feature_sums as (
     select
         explanation_id,
         feature_id,
+        segment_id,
         block,
         fsum(abs(value)) as total,
         count(*) as n_rows,
@@ -52,19 +53,21 @@ group_rows as (
 ),
 
 sums as (
-    select explanation_id, 'feature' as level, feature_id, block, total
+    select explanation_id, 'feature' as level, feature_id, segment_id, block, total
     from feature_sums
 
     union all
 
-    select explanation_id, 'group' as level, feature_id, block, total
+    select explanation_id, 'group' as level, feature_id, segment_id, block, total
     from feature_sums
     inner join features using (explanation_id, feature_id)
     where group_size = 1
 
     union all
 
-    select explanation_id, 'group' as level, group_id as feature_id, block, fsum(abs(value)) as total
+    select
+        explanation_id, 'group' as level, group_id as feature_id, segment_id, block,
+        fsum(abs(value)) as total
     from group_rows
     left join explanations using (explanation_id)
     left join blocks using (split_id, row_id)
@@ -77,18 +80,20 @@ imported_sizes as (
         block,
         count(*) as n_imported
     from {{ ref('int_imported_rows') }}
-    inner join blocks using (study, window_id, row_id)
+    inner join {{ ref('int_blocks') }} using (study, window_id, row_id)
     group by all
 ),
 
 sizes as (
     select
         explanation_id,
+        segment_id,
         block,
         coalesce(max(n_imported), max(n_rows)) as n_rows,
         bool_and(is_finite) as is_finite
     from feature_sums
     left join imported_sizes using (explanation_id, block)
+    where segment_id is distinct from -1
     group by all
 )
 
@@ -96,6 +101,7 @@ select
     explanation_id,
     level,
     feature_id,
+    segment_id,
     block,
     n_rows,
     case
@@ -105,4 +111,4 @@ select
 from sizes
 inner join explanations using (explanation_id)
 inner join {{ ref('stg_levels') }} using (study)
-left join sums using (explanation_id, level, feature_id, block)
+left join sums using (explanation_id, level, feature_id, segment_id, block)

@@ -4,7 +4,7 @@
 {{ config(materialized="ephemeral") }}
 
 with totals as (
-    select explanation_id, level, block, {{ ordered('sum', 'value') }} as block_total
+    select explanation_id, level, segment_id, block, {{ ordered('sum', 'value') }} as block_total
     from {{ ref('int_block_importances') }}
     group by all
 )
@@ -13,6 +13,7 @@ select
     explanation_id,
     level,
     feature_id,
+    segment_id,
     block,
     whole.share is not null as has_share,
     -- As a decimal, so that sums are the same in any order.
@@ -22,5 +23,6 @@ select
         ) as decimal(18, 15)
     ) as term
 from {{ ref('int_block_importances') }} as blocks
-inner join totals using (explanation_id, level, block)
-inner join {{ ref('int_importances') }} as whole using (explanation_id, level, feature_id)
+inner join totals using (explanation_id, level, segment_id, block)
+inner join {{ ref('int_segment_importances') }} as whole
+    using (explanation_id, level, feature_id, segment_id)

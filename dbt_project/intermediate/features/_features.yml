@@ -7,3 +7,7 @@ models:
     description: The same over all windows.
   - name: int_feature_correlations
     description: One row per study and pair of strongly correlated features.
+  - name: int_level_correlations
+    description: The same for features and groups, with each pair both ways round.
+  - name: int_slight_features
+    description: One row per set_id, level and feature_id, with whether it carries no weight.

@@ -12,7 +12,7 @@ with pooled as (
         cast(sum(term) as double) as term
     from {{ ref('int_sound_members') }}
     inner join {{ ref('int_block_terms') }} using (explanation_id)
-    where is_distinct and has_share
+    where is_distinct and has_share and segment_id = 0
     group by all
 )
 

@@ -3,7 +3,8 @@ with timed as (
         study,
         window_id,
         row_id,
-        step
+        step,
+        is_extra
     from {{ ref('stg_rows') }}
     where period = 'test'
 
@@ -13,7 +14,8 @@ with timed as (
         study,
         window_id,
         row_id,
-        row_id as step
+        row_id as step,
+        false as is_extra
     from {{ ref('int_imported_rows') }}
 ),
 
@@ -41,6 +43,7 @@ select
     row_id,
     cast(step_number * n_blocks // n_steps as integer) as block,
     cast(n_blocks as integer) as n_blocks,
-    split_id
+    split_id,
+    is_extra
 from sized
 inner join {{ ref('int_splits') }} using (study, window_id)

@@ -2,6 +2,12 @@ with models as (
     select model_id, split_id
     from {{ ref('stg_models') }}
     inner join {{ ref('int_splits') }} using (study, window_id)
+
+    union all
+
+    select model_id, split_id
+    from {{ ref('stg_refits') }}
+    inner join {{ ref('int_splits') }} using (study, window_id)
 ),
 
 predictions as not materialized (

@@ -11,3 +11,5 @@ models:
     description: One row per set_id, seed and window_id, with counts of members.
   - name: int_set_totals
     description: One row per set_id that has a member, with those counts summed.
+  - name: int_set_windows
+    description: One row per set_id and window, with the count of its distinct members.

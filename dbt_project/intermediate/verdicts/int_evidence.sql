@@ -1,6 +1,7 @@
 with block_counts as (
     select explanation_id, count(distinct block) as n_blocks
     from {{ ref('int_block_importances') }}
+    where segment_id = 0
     group by all
 ),
 

@@ -84,7 +84,7 @@ tested as (
             list_sum([pow(part.weight * (part.gain - mean_gain), 2) for part in all_parts])
             * n_blocks / nullif(n_blocks - 1, 0)
         ) / n_windows as gain_error,
-        mean_gain - {{ standard_errors('skill_errors', 'n_blocks - 1') }} * gain_error as sure_gain,
+        mean_gain - {{ standard_errors(var('skill_errors'), 'n_blocks - 1') }} * gain_error as sure_gain,
         {{ gain_as_skill('mean_gain') }} as skill,
         {{ gain_as_skill('sure_gain') }} as skill_low,
         {{ gain_as_skill('least_gain') }} as worst_window_skill,

@@ -8,7 +8,7 @@ with claims as (
         -- The last feature has none to beat.
         least({{ depth }}, n_features - 1, greatest(1, max(position) filter (carries_weight) over ranking))
             as needed_depth
-    from {{ ref('int_claims') }}
+    from {{ ref('int_chart_claims') }}
     window ranking as (partition by set_id, level)
 ),
 

@@ -5,3 +5,5 @@ models:
     description: One row per set_id and level, with the codes of its reason and advice.
   - name: int_verdict_texts
     description: The same, with the sentences filled in.
+  - name: int_claim_texts
+    description: One row per claim of any kind, with its message.

@@ -11,7 +11,7 @@ with stretches as (
         bool_or(carries_weight) as carries_weight,
         arg_max(support, position) as support,
         max(n_features) as n_features
-    from {{ ref('int_claims') }}
+    from {{ ref('int_chart_claims') }}
     group by all
 )
 

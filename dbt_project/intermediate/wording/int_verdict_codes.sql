@@ -28,6 +28,7 @@ select
             when verdict = 'partly_stable' and each_cut_holds then 'steps_hold_alone'
             when verdict != 'unstable' then null
             when first_objection = 'noise' then 'lead_within_noise'
+            when first_objection = 'unconfirmed' then 'lead_unconfirmed'
             else 'no_leader'
         end,
         case

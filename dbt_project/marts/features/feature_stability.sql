@@ -1,5 +1,5 @@
 with tiers as (
-    select set_id, level, feature_id, tier from {{ ref('int_claims') }}
+    select set_id, level, feature_id, tier from {{ ref('int_chart_claims') }}
 )
 
 select

@@ -134,3 +134,46 @@ models:
       - {name: shap_distance, data_type: double,
           description: The Euclidean distance of the two rows' SHAP values.}
       - *twin_share
+
+  # It has no contract, since each --id and --by column adds a column of its own.
+  - name: attributions
+    description: >-
+      Every SHAP value, with all that one might slice it by.
+      One row per study, engine, seed, window_id, model, method, row_id, feature.
+    data_tests:
+      - one_row_per: {arguments: {key: "study, engine, seed, window_id, model, method, row_id, feature"}}
+      - finite
+    columns:
+      - *study
+      - *engine
+      - *seed
+      - *window_id
+      - *model
+      - {name: family, data_type: "varchar",
+          description: "The kind of model."}
+      - *method
+      - *row_id
+      - *feature
+      - {name: variable, data_type: "varchar",
+          description: "The column that the feature is made of."}
+      - {name: value, data_type: "double",
+          description: "The signed SHAP value."}
+      - {name: value_in_units, data_type: "double",
+          description: "The same in the target's own units."}
+      - {name: feature_value, data_type: "double",
+          description: "The feature's value in this row."}
+      - *label
+      - {name: series, data_type: "varchar",
+          description: "The series of a panel."}
+      - {name: time, data_type: "timestamp",
+          description: "The time of the label."}
+      - {name: key, data_type: "varchar",
+          description: "Your own name for the row."}
+      - {name: segments, data_type: "map(varchar, varchar)",
+          description: "The row's value in each --id and --by column."}
+      - {name: is_extra, data_type: "boolean",
+          description: "Whether the row was explained beyond the even sample."}
+      - {name: min_eps, data_type: "double",
+          description: "The least ε of the study at which the model is a member."}
+      - {name: is_sound, data_type: "boolean",
+          description: "Whether the explanation passed the audit."}

@@ -4,6 +4,6 @@ select
     feature_id as position,
     feature_group,
     kind,
-    coalesce(variable, feature_group) as variable,
-    coalesce(description, feature) as description
+    variable,
+    description
 from {{ ref('stg_features') }}

@@ -23,7 +23,7 @@ models:
       - {name: holds, data_type: boolean, description: Whether these lead in some order.}
       - {name: holds_in_order, data_type: boolean, description: Whether they lead in this very order.}
       - {name: objection, data_type: varchar,
-          description: "Why it does not hold: no_skill, insufficient_evidence, disagreement, noise or drift."}
+          description: "Why it does not hold: no_skill, insufficient_evidence, disagreement, noise, drift or unconfirmed."}
       - &set_id {name: set_id, data_type: varchar,
           description: "One key for study, engine, method and eps, the same in every build."}
 

@@ -57,6 +57,12 @@ def refit(name: str, task: Task, without: Collection[int] = ()) -> Candidate:
     return _candidate(fitted, task, None)
 
 
+def fits_in_a_thread(name: str, task: Task) -> bool:
+    """scikit-learn rewrites the process's warning filters, so its forests stay on the main one."""
+    recipe = recipe_named(name, task)
+    return not any(each.is_forest for each in (recipe, *map(RECIPES.__getitem__, recipe.blend)))
+
+
 def _candidate(fitted: Fitted, task: Task, pool: Executor | None) -> Candidate:
     recipe = fitted.recipe
     threads = None if recipe.is_forest else pool  # scikit-learn stays on the calling thread.

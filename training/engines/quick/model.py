@@ -11,8 +11,8 @@ import numpy as np
 import xgboost
 
 from rashomon_lab.training.engines.candidate import Candidate
-from rashomon_lab.training.explain.attribution import Attribution, Explainer, weighted_sum
-from rashomon_lab.training.explain.exact import explain_linear
+from rashomon_lab.training.explain.attribution import Attribution, Explainer, no_pairs, weighted_sum
+from rashomon_lab.training.explain.exact import explain_linear, explain_pairs
 from rashomon_lab.training.explain.methods import Effort, by_permutation, explainers_for
 
 TREE_METHODS = ("path_dependent", "saabas")
@@ -79,6 +79,11 @@ class Model:
         )
         return replace(total, base_value=total.base_value + self.intercept)
 
+    def pairs(self, cores: int, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+        trees = ((w, part.trees) for w, part in self.parts if isinstance(part, TreePart))
+        each = (w * explain_pairs(model, X, background, cores) for w, model in trees)
+        return sum(each, no_pairs(X, background))
+
 
 def mean_of(models: Sequence[Model]) -> Model:
     parts = tuple((w / len(models), part) for model in models for w, part in model.parts)
@@ -100,4 +105,4 @@ def as_candidate(
         each: partial(model.explain, each, effort) for each in methods
     }
     explainers["permutation"] = partial(by_permutation, predict, effort)
-    return Candidate(name, family, predict, explainers)
+    return Candidate(name, family, predict, explainers, partial(model.pairs, effort.cores))

@@ -5,13 +5,11 @@ with residuals as (
     select
         explanation_id,
         row_id,
+        segment_id,
         block,
-        actual - prediction - avg(actual - prediction) over (partition by explanation_id) as residual
-    from {{ ref('int_explanations') }}
-    inner join {{ ref('stg_predictions') }} using (model_id)
-    inner join {{ ref('stg_rows') }} using (study, window_id, period, row_id)
-    inner join {{ ref('int_blocks') }} using (study, window_id, row_id)
-    where is_best and period = 'test'
+        error - avg(error) over (partition by explanation_id, segment_id) as residual
+    from {{ ref('int_test_errors') }}
+    inner join {{ ref('int_segment_rows') }} using (split_id, row_id)
 ),
 
 features as (
@@ -43,6 +41,7 @@ blocks as (
         explanation_id,
         level,
         feature_id,
+        segment_id,
         block,
         count(*) as n_rows,
         fsum(value) as value_sum,
@@ -68,7 +67,7 @@ moments as (
             0
         ) as part
     from blocks
-    window whole as (partition by explanation_id, level, feature_id)
+    window whole as (partition by explanation_id, level, feature_id, segment_id)
 ),
 
 shares as (
@@ -76,12 +75,13 @@ shares as (
         explanation_id,
         level,
         feature_id,
+        segment_id,
         block,
         part / nullif(total_importance, 0) as part_of_shift,
         part_of_shift - moments.n_rows / all_rows * sum(part_of_shift) over whole as term
     from moments
-    inner join {{ ref('int_importances') }} using (explanation_id, level, feature_id)
-    window whole as (partition by explanation_id, level, feature_id)
+    inner join {{ ref('int_segment_importances') }} using (explanation_id, level, feature_id, segment_id)
+    window whole as (partition by explanation_id, level, feature_id, segment_id)
 ),
 
 best as (
@@ -101,6 +101,7 @@ pooled as (
         best.* exclude (explanation_id, n_seeds),
         level,
         feature_id,
+        segment_id,
         block,
         round(coalesce(fsum(part_of_shift / n_seeds), 0), 10) as part_of_shift,
         round(coalesce(fsum(term / n_seeds), 0), 10) as term

@@ -1,5 +1,3 @@
-{{ config(materialized="ephemeral") }}
-
 -- Members share their training rows and their explained rows, so they can all agree on an accident
 -- of either. Neither noise shrinks with more members.
 with members as (
@@ -15,20 +13,23 @@ with members as (
 ),
 
 block_terms as (
-    select set_id, window_id, level, feature_id, block, cast(sum(term) as double) / n_members as term
+    select
+        set_id, window_id, level, segment_id, feature_id, block,
+        cast(sum(term) as double) / n_members as term
     from members
     inner join {{ ref('int_block_terms') }} using (explanation_id)
-    group by set_id, window_id, level, feature_id, block, n_members
+    group by set_id, window_id, level, segment_id, feature_id, block, n_members
 ),
 
 row_noise as (
-    select set_id, window_id, level, feature_id, list(term order by block) as terms
+    select set_id, window_id, level, segment_id, feature_id, list(term order by block) as terms
     from block_terms
     group by all
 ),
 
 totals as (
-    select distinct explanation_id, level, total_importance from {{ ref('int_importances') }}
+    select distinct explanation_id, level, segment_id, total_importance
+    from {{ ref('int_segment_importances') }}
 ),
 
 -- In a regression on n independent rows, the mean |SHAP| of a feature has a standard error of
@@ -38,17 +39,16 @@ training_noise as (
         set_id,
         window_id,
         level,
-        {{ ordered('avg', 'score / nullif(total_importance, 0)') }}
-        / sqrt(n_train / coalesce(label_span, 1)) as training_error
+        segment_id,
+        {{ ordered('avg', 'score / nullif(total_importance, 0)') }} / sqrt(n_independent) as training_error
     from members
     inner join totals using (explanation_id)
-    inner join {{ ref('int_scores') }} as scores using (model_id)
-    inner join {{ ref('stg_windows') }} using (study, window_id)
-    inner join {{ ref('stg_studies') }} using (study)
-    where period = 'val' and scores.metric = 'mae'
-    group by set_id, window_id, level, n_train, label_span
+    inner join {{ ref('int_scores') }} using (model_id)
+    inner join {{ ref('int_training_sizes') }} using (study, window_id, segment_id)
+    where period = 'val' and metric = 'mae'
+    group by set_id, window_id, level, segment_id, n_independent
 )
 
 select *
 from row_noise
-left join training_noise using (set_id, window_id, level)
+left join training_noise using (set_id, window_id, level, segment_id)

@@ -1,0 +1,20 @@
+{{ config(materialized="view") }}
+
+select
+    study,
+    engine,
+    method,
+    eps,
+    kind,
+    subject,
+    level,
+    segment,
+    segment_column,
+    segment_value,
+    objection is null as holds,
+    support,
+    margin_to_noise,
+    objection,
+    message,
+    set_id
+from {{ ref('int_claim_texts') }}

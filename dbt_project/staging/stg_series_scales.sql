@@ -1,0 +1,5 @@
+{{ config(materialized="view") }}
+
+select
+    study, window_id, series, centre, spread
+from {{ source('raw', 'series_scales') }}
