@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-KINDS = ("ordered", "equal", "changing", "duplicates", "noise", "walk", "linear")
+NUMERIC = ("ordered", "equal", "changing", "duplicates", "noise", "walk", "linear")
+KINDS = (*NUMERIC, "staggered", "noise_text", "text_copies", "credit")
 FEATURES = ("a", "b", "c", "d", "e")
 ROWS = 1200
 
@@ -34,6 +35,14 @@ class Draw:
 
 def draw(kind: str, batch: int, number: int) -> Draw:
     random = np.random.default_rng([KINDS.index(kind), batch, number])
+    if kind == "staggered":
+        return _staggered(random)
+    if kind == "credit":
+        return _credit(random)
+    return _numeric(kind, number, random) if kind in NUMERIC else _with_text(kind, random)
+
+
+def _numeric(kind: str, number: int, random: np.random.Generator) -> Draw:
     memory = (0.0, 0.5, 0.9)[number % 3]
     X = _autocorrelated(random, memory, len(FEATURES))
     noise = _autocorrelated(random, memory / 2, 1)[:, 0] * random.uniform(2, 3)
@@ -74,6 +83,54 @@ def draw(kind: str, batch: int, number: int) -> Draw:
     return Draw(
         table, settings, pd.DataFrame(effects, time, names), [set(names[:d]) for d in depths]
     )
+
+
+def _staggered(random: np.random.Generator) -> Draw:
+    """Products that live at different times and share each day's shock, which nothing foretells."""
+    time = pd.date_range("2020-01-01", periods=500, name="time")
+    shock, temp = random.normal(size=(2, len(time)))
+    lives = [
+        pd.DataFrame({"time": time, "temp": temp, "y": shock, "sku": sku})[start : start + 250]
+        for sku, start in enumerate(random.integers(0, 250, 12))
+    ]
+    table = pd.concat(lives)
+    table["y"] += 0.3 * random.normal(size=len(table))
+    settings = {"time": "time", "target": "y", "id": ["sku"], "known": ["temp"], "lags": 2}
+    return Draw(table, settings | {"calendar": False}, pd.DataFrame(index=time), [])
+
+
+def _with_text(kind: str, random: np.random.Generator) -> Draw:
+    """An idle text of 150 levels, or a driving text that the table holds twice."""
+    a, b, c = _autocorrelated(random, 0, 3).T
+    table = pd.DataFrame(
+        {"a": a, "b": b, "c": c, "y": 2 * random.normal(size=ROWS) + 2 * a + b + c / 2}
+    )
+    effects, clear = {"a": 2, "b": 1, "c": 0.5}, [{"a"}, {"a", "b"}]
+    if kind == "noise_text":
+        table["clerk"] = [f"clerk {each}" for each in random.integers(0, 150, ROWS)]
+    else:
+        level = random.integers(0, 20, ROWS)
+        table["y"] += 4 * np.linspace(-1.7, 1.7, 20)[random.permutation(20)][level]
+        table["town"] = [f"town {each}" for each in level]
+        table["postcode"] = [f"P{each}" for each in random.permutation(20)[level]]
+        # Either copy may take all of the credit, so only claims about both are true.
+        effects, clear = effects | {"town": 3, "postcode": 3}, []
+    return _as_is(table, effects, clear)
+
+
+def _credit(random: np.random.Generator) -> Draw:
+    """Rare defaults, from drivers that never change."""
+    X = random.normal(size=(5 * ROWS, len(FEATURES)))
+    effects = np.array([1.1, 0.6, 0.3, 0, 0])[random.permutation(len(FEATURES))]
+    y = random.random(len(X)) < 1 / (1 + np.exp(2.9 - X @ effects))
+    table = pd.DataFrame(X, columns=FEATURES).assign(y=y.astype(float))
+    return _as_is(table, dict(zip(FEATURES, effects, strict=True)), [], metric="rmse")
+
+
+def _as_is(table: pd.DataFrame, effects: dict, clear: list[set[str]], **more: Any) -> Draw:
+    time = pd.date_range("2010-01-01", periods=len(table), name="time")
+    settings = {"time": "time", "target": "y", "features_as_is": True, **more}
+    return Draw(table.assign(time=time), settings, pd.DataFrame(effects, time), clear)
 
 
 def _autocorrelated(random: np.random.Generator, memory: float, columns: int) -> np.ndarray:
