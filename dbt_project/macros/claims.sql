@@ -90,3 +90,13 @@ from pooled
 {% macro gap_variance(terms, n_blocks) -%}
     pow(list_distance(a.{{ terms }}, b.{{ terms }}), 2) * {{ n_blocks }} / nullif({{ n_blocks }} - 1, 0)
 {%- endmacro %}
+
+
+{# An aggregate: a list with the value of each block of time, and 0 for those that have no rows. #}
+{% macro by_block(value) -%}
+    [
+        {% for block in range(var('time_blocks') | int) %}
+            coalesce(max({{ value }}) filter (block = {{ block }}), 0){{ ',' if not loop.last }}
+        {% endfor %}
+    ]
+{%- endmacro %}

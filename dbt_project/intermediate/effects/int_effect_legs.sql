@@ -1,7 +1,5 @@
 -- The noise of a change between two zones, and what the test errors say of it, from each fit's best model.
 -- A curve has three legs: from end to end, its largest rise and its largest fall.
-{% set lists = [('terms', 'value_sum', 'point'), ('shift_terms', 'error_sum', 'mean_error')] %}
-
 with best as (
     select explanation_id, dense_rank() over (order by engine, method) as search_id, engine, method
     from {{ ref('int_explanations') }}
@@ -37,17 +35,8 @@ zones as (
         any_value(point) as point,
         any_value(mean_error) as mean_error,
         count(*) as n_blocks,
-    {% for name, sum, mean in lists %}
-        [
-            {% for block in range(var('time_blocks') | int) %}
-                    coalesce(
-                        max(({{ sum }} - means.{{ mean }} * weight_sum) / total)
-                        filter (block = {{ block }}),
-                        0
-                    ){{ ',' if not loop.last }}
-                {% endfor %}
-        ] as {{ name }}{{ ',' if not loop.last }}
-    {% endfor %}
+        {{ by_block('(value_sum - means.point * weight_sum) / total') }} as terms,
+        {{ by_block('(error_sum - means.mean_error * weight_sum) / total') }} as shift_terms
     from means
     group by all
 ),
