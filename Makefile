@@ -57,6 +57,7 @@ bench: .venv-bench/.all
 
 calibrate: .venv/.core
 	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.levers
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
