@@ -58,6 +58,7 @@ bench: .venv-bench/.all
 calibrate: .venv/.core
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.levers
+	$(BIN)/python -m benchmarks.steady
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -52,6 +52,7 @@ def main(
     kinds: Sequence[str],
     draw: Callable[[str, int, int], Any],
     outcomes: Callable[[Output, dict[str, Any]], pd.DataFrame],
+    store: Callable[[Output, dict[str, Any]], None] = train,
 ) -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--draws", type=int, default=20, help="of each kind")
@@ -68,6 +69,6 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         out = Output((given.out or Path(scratch)).absolute())
         with out.exclusive():
-            train(out, draws)
+            store(out, draws)
             refresh(out.warehouse, out.dbt, given.vars)
         show(outcomes(out, draws))

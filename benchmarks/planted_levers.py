@@ -99,5 +99,6 @@ def draw(kind: str, batch: int, number: int) -> Levers:
     truth.settings |= {"refits": 8, "interactions": kind != "idle" or number % 4 == 0}
     if kind == "regions":
         truth.table["region"] = np.repeat(region, DAYS)
-        truth.settings["by"] = ["region"]
+        # Few recipes follow a sign that differs, so a smaller search often leaves too few members.
+        truth.settings |= {"by": ["region"], "seeds": 3, "max_models": None}
     return truth

@@ -39,6 +39,10 @@ vars:
   borrowed_share: 0.5
   unused_share: 0.01
   min_interaction: 0.25
+  min_shift: 0.03
+  shift_memory: 12
+  assumed_rows: 200
+  judged_windows: 3
   verdict_depth: 3
   min_weight: 0.05
   max_claim_depth: 50

@@ -57,16 +57,46 @@ class Lab:
 
         return verdicts(self.out.warehouse, **{"study": self.study} | view)
 
-    def check(self, top: Names = (), ordered: bool = False, **claims: Any) -> Answer:
+    def check(
+        self,
+        top: Names = (),
+        ordered: bool = False,
+        groups: bool = False,
+        *,
+        signed: bool = False,
+        **claims: Any,
+    ) -> Answer:
         """Do all these claims hold?
 
-        The claims are `top` (with `ordered`, `groups` and `among`), `raises`, `lowers`, `needs` and
-        `interacts`, and `where` names a segment. It also takes the keywords of `verdict`.
+        The claims are `top` (with `ordered`, `groups` and `among`), `raises`, `lowers`, `needs`,
+        `interacts`, `steady` and those that are `signed`, and `where` names a segment. It also
+        takes the keywords of `verdict`.
         """
-        from rashomon_lab.reports.checks import check_claims
+        from rashomon_lab.reports.checks import Answer, check_claims, split_request
+        from rashomon_lab.reports.signed import check_signed
 
-        given = {"study": self.study, "top": top, "ordered": ordered} | claims
-        return check_claims(self.out.warehouse, **given)
+        given = {"study": self.study, "top": top, "ordered": ordered, "groups": groups} | claims
+        request, view = split_request(given)
+        found = check_claims(self.out.warehouse, **given).claims if request or not signed else []
+        return Answer(found + (check_signed(self.out.warehouse, view["study"]) if signed else []))
+
+    def sign(self, name: str, **claims: Any) -> Answer:
+        """Store claims of `check` under a name, if they hold on the latest windows."""
+        from rashomon_lab.study import signing, store
+
+        with self.out.exclusive():
+            found = signing.sign(self.out, name, {"study": self.study} | claims)
+        if found:
+            store.redraw(self.out)
+        return found
+
+    def withdraw(self, name: str) -> None:
+        """Stop watching a signed claim. Its history stays."""
+        from rashomon_lab.study import signing, store
+
+        with self.out.exclusive():
+            signing.withdraw(self.out, name, self.study)
+        store.redraw(self.out)
 
     def charts(self, **view: Any) -> Charts:
         """The report's Altair charts by name. Takes the keywords of `verdict`."""
@@ -99,12 +129,13 @@ def run(
     `data` is a frame, a file, a study file or a benchmark's name, and `settings` are the options of
     `rashomon run`. `models` are your own regressors by name: they run alone, or beside `engine`.
     """
-    from rashomon_lab.study import sources, stages, store
+    from rashomon_lab.study import appending, sources, stages, store
 
     chosen, source = sources.resolve(data, settings)
     output = Output.at(out)
     chosen = stages.as_first_stored(chosen, output)
-    prepared = stages.prepare(chosen, source, {} if models is None else models)
+    base = appending.find_base(chosen.study, output) if chosen.append else None
+    prepared = stages.prepare(chosen, source, {} if models is None else models, base)
     with output.exclusive():
         stages.train(prepared, output)
         store.publish(output)
@@ -118,13 +149,31 @@ def import_shap(
     out: Pathish = DEFAULT_OUT,
     study: str | None = None,
     replace: bool = False,
+    append: bool = False,
 ) -> Lab:
     """Load SHAP values and scores that were made elsewhere, as files or frames, and report."""
     from rashomon_lab.study.store import import_studies
 
     values, models = (Path(t) if isinstance(t, str | PathLike) else t for t in (shap, scores))
-    names = import_studies(Output.at(out), values, models, study, replace)
+    names = import_studies(Output.at(out), values, models, study, replace, append)
     return Lab(Output.at(out), names[0] if len(names) == 1 else None)
+
+
+def compare(
+    models: Mapping[Any, Any], X: Any, y: Any, *, out: Pathish = DEFAULT_OUT, **settings: Any
+) -> Lab:
+    """Score and explain fitted models as they are, on rows that none of them has learnt from.
+
+    `models` is {name: model}, or {window: {name: model}} for successive refits, oldest first. X and
+    y may then be given by window too. The settings are `study`, `time`, `by`, `background`,
+    `method`, `interactions`, `explain_rows`, `sampled_rows`, `metric`, `eps`, `append`, `replace`.
+    """
+    from rashomon_lab.settings import parse
+    from rashomon_lab.study import comparing
+
+    given = parse(comparing.Comparison, settings)
+    comparing.compare(Output.at(out), models, X, y, given)
+    return Lab(Output.at(out), given.study)
 
 
 def open(out: Pathish = DEFAULT_OUT, study: str | None = None) -> Lab:

@@ -54,6 +54,7 @@ class Settings(Membership, TrainingOptions, DesignOptions):
     jobs: int = Field(1, gt=0, description="Fits to run at once, in local processes.")
     scheduler: str | None = Field(None, description="Send the fits to Dask at tcp://HOST:PORT.")
     replace: bool = Field(False, description="Replace a study of this name once this one is whole.")
+    append: bool = Field(False, description="Add the windows that later rows complete.")
     data_dir: str | None = Field(None, description="The folder of a benchmark's or study's data.")
 
     @field_validator("engine")
@@ -69,6 +70,12 @@ class Settings(Membership, TrainingOptions, DesignOptions):
     def _pairs_are_interventional(self) -> "Settings":
         if self.interactions and "interventional" not in self.method:
             raise ValueError("--interactions needs --method interventional among the methods")
+        return self
+
+    @model_validator(mode="after")
+    def _append_or_replace(self) -> "Settings":
+        if self.append and self.replace:
+            raise ValueError("Give --append or --replace, not both")
         return self
 
     @field_validator("method")

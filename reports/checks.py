@@ -9,8 +9,8 @@ from duckdb import DuckDBPyConnection
 
 from rashomon_lab.reports.wording import joined, percent, say
 from rashomon_lab.warehouse.errors import RequestError
-from rashomon_lab.warehouse.query import connect
-from rashomon_lab.warehouse.scopes import Scope, rank_claims, records
+from rashomon_lab.warehouse.query import connect, records
+from rashomon_lab.warehouse.scopes import Scope, rank_claims
 from rashomon_lab.warehouse.sets import SetKey, only, require, stored_sets
 from rashomon_lab.warehouse.vocabulary import Vocabulary, spelt
 
@@ -33,6 +33,8 @@ class Claim:
     support: float | None
     objection: str | None
     message: str
+    name: str | None = None
+    """The one that it was signed under."""
 
 
 @dataclass(frozen=True)
@@ -69,18 +71,18 @@ class Request:
     needs: Names = ()
     interacts: Names | Sequence[Names] = ()
     where: str | Mapping[str, Any] | None = None
+    steady: bool = False
 
     def __post_init__(self) -> None:
         if not self.top and (self.among or self.ordered):
             raise RequestError(
                 "--among and --ordered go with --top. Name one or more features there."
             )
-        if not (self.top or self.raises or self.lowers or self.needs or self.interacts):
-            raise RequestError(
-                "Name one or more claims: --top, --raises, --lowers, --needs or --interacts."
-            )
-        if self.needs and self.where:
-            raise RequestError("--needs is about whole models, so it takes no --where.")
+        if self.where and (self.needs or self.steady):
+            raise RequestError("--needs and --steady are about whole models, and take no --where.")
+
+    def __bool__(self) -> bool:
+        return any((self.top, self.raises, self.lowers, self.needs, self.interacts, self.steady))
 
     @property
     def pairs(self) -> list[list[str]]:
@@ -91,23 +93,29 @@ class Request:
         return pairs
 
 
-def check_claims(
-    path: Path,
-    *,
-    study: str | None = None,
-    engine: str | None = None,
-    method: str | None = None,
-    eps: float | None = None,
-    **claims: Any,
-) -> Answer:
-    """With no engine named, every engine must uphold every claim."""
-    request = Request(**claims)
+def answer(connection: DuckDBPyConnection, request: Request, **view: Any) -> Answer:
+    """`view` narrows the sets. With no engine named, every engine must uphold every claim."""
+    if not request:
+        raise RequestError(
+            "Name one or more claims: --top, --raises, --lowers, --needs or --interacts."
+        )
+    keys = stored_sets(connection, **view)
+    words = Vocabulary.of(connection, only("study", [key.study for key in keys]))
+    segment = words.segment(request.where)
+    checks = [_Check(connection, key, words, segment, request.groups) for key in keys]
+    return Answer([claim for check in checks for claim in check.answer(request)])
+
+
+def split_request(given: Mapping[str, Any]) -> tuple[Request, dict[str, Any]]:
+    """The claims among some keywords, and the view."""
+    claims = {name: value for name, value in given.items() if name not in SetKey._fields}
+    return Request(**claims), {name: given[name] for name in given.keys() - claims.keys()}
+
+
+def check_claims(path: Path, **given: Any) -> Answer:
+    request, view = split_request(given)
     with connect(path) as connection:
-        keys = stored_sets(connection, study, engine, method, eps)
-        words = Vocabulary.of(connection, only("study", [key.study for key in keys]))
-        segment = words.segment(request.where)
-        checks = [_Check(connection, key, words, segment, request.groups) for key in keys]
-        return Answer([claim for check in checks for claim in check.answer(request)])
+        return answer(connection, request, **view)
 
 
 @dataclass(frozen=True)
@@ -127,6 +135,8 @@ class _Check:
             yield from (self._direction(kind, name) for name in _listed(names))
         yield from map(self._needs, _listed(request.needs))
         yield from map(self._interacts, request.pairs)
+        if request.steady:
+            yield self._steady()
 
     def _claim(self, kind: str, subject: str, level: str, found: Finding | None) -> Claim:
         """`found` may be None only where the set has nothing to judge by."""
@@ -257,6 +267,21 @@ class _Check:
         return self._claim(
             "interacts", ",".join(pair), "feature", _finding(rows[0]) if rows else absent
         )
+
+    def _steady(self) -> Claim:
+        """It takes neither skill nor a set of members to see that the story has moved."""
+        rows = records(
+            self.connection,
+            """from marts.story_shifts where study = $1 and engine = $2 and method = $3
+                and window_id = (select max(window_id) from marts.windows where study = $1)""",
+            self.key[:3],
+        )
+        subject, objection, message = "", "insufficient_evidence", say("story_unknown")
+        for row in rows:
+            subject, objection = ",".join(row["features"]), "moved" if row["moved"] else ""
+            message = row["message"]
+        where = "all", *self.key[1:4]
+        return Claim("steady", subject, *where, not objection, None, objection or None, message)
 
     def _stored(self, *kinds: str, level: str, subjects: list[str]) -> list[dict[str, Any]]:
         return self._rows(

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.training.engines.candidate import Candidate, Failure, attempt
 from rashomon_lab.training.explain.attribution import Attribution, NotApplicable
 from rashomon_lab.training.interactions import interaction_sums
-from rashomon_lab.training.tables import Tables, fit_tables
+from rashomon_lab.training.tables import Tables, fit_tables, long_values
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Assessment:
     attributions: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = field(
         default_factory=dict
     )
+    previous: dict[tuple[str, str], tuple[np.ndarray, Attribution]] = field(default_factory=dict)
     interactions: list[pd.DataFrame] = field(default_factory=list)
 
     @cached_property
@@ -65,6 +67,26 @@ class Assessment:
         self.attributions[model.name, method] = (row_ids, result)
         self.explanations.append(row | _audit(result, self.test[model.name], row_ids))
 
+    def explain_previous(self, model: Candidate, method: str, is_best: bool) -> None:
+        """The rows of the window before. Of sampled models, only the best is worth it."""
+        window, (_, own) = self.window, self.attributions.get((model.name, method), (None, None))
+        if not (len(window.previous) and own and (is_best or own.is_exact)):
+            return
+        result = attempt(_explain, model, method, window.previous_X, window.background_X)
+        if not isinstance(result, Exception):
+            row_ids = window.previous if result.rows is None else window.previous[result.rows]
+            self.previous[model.name, method] = (row_ids, result)
+
+    def explain_all(
+        self, models: list[Candidate], methods: Sequence[str], pairs: bool, best: set[str]
+    ) -> None:
+        for model in models:
+            for method in methods:
+                self.explain(model, method)
+                self.explain_previous(model, method, model.name in best)
+            if pairs:
+                self.explain_pairs(model)
+
     def explain_pairs(self, model: Candidate) -> None:
         """Only where its interventional values are exact, since pairs come from the same trees."""
         _, single = self.attributions.get((model.name, "interventional"), (None, None))
@@ -77,6 +99,8 @@ class Assessment:
         forecasts = {"val": self.validation, "test": self.test}
         models, features = list(self.models.values()), self.window.features
         tables = fit_tables(models, self.explanations, forecasts, self.attributions, features)
+        if self.previous:
+            tables["previous_shap_values"] = long_values(self.previous, features)
         if found := [sums for sums in self.interactions if len(sums)]:
             tables["interactions"] = pa.Table.from_pandas(pd.concat(found), preserve_index=False)
         return tables

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import loky
-import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
@@ -27,7 +26,7 @@ from rashomon_lab.training.engines.own import fit_own
 from rashomon_lab.training.options import TrainingOptions
 from rashomon_lab.training.refits import add_refits
 from rashomon_lab.training.scores import near_best
-from rashomon_lab.training.tables import Tables
+from rashomon_lab.training.tables import Tables, with_keys
 
 ALWAYS_USED = ("rashomon-lab", "numpy", "pandas", "numba", "shap")
 ONE_FIT = threading.Lock()
@@ -86,8 +85,7 @@ def run_job(job: Job) -> Tables:
         "finished_at": datetime.now(UTC).replace(tzinfo=None),
     }
     tables["fits"] = pa.Table.from_pylist([fit])
-    keys = {"engine": job.engine, "seed": job.seed, "window_id": window.window_id}
-    return {name: _with_keys(table, keys) for name, table in tables.items()}
+    return with_keys(tables, engine=job.engine, seed=job.seed, window_id=window.window_id)
 
 
 def _assess(found: list[Candidate | Failure], job: Job) -> Assessment:
@@ -97,11 +95,9 @@ def _assess(found: list[Candidate | Failure], job: Job) -> Assessment:
         assessment.predict(model)
     chosen = near_best(job.window.val, assessment.validation, job.widest_eps)
     chosen |= set(job.own_models) & set(assessment.test)
-    for model in (each for each in found if isinstance(each, Candidate) and each.name in chosen):
-        for method in job.options.method:
-            assessment.explain(model, method)
-        if job.options.interactions:
-            assessment.explain_pairs(model)
+    best = near_best(job.window.val, assessment.validation, 0, job.trained_for)
+    models = [each for each in found if isinstance(each, Candidate) and each.name in chosen]
+    assessment.explain_all(models, job.options.method, job.options.interactions, best)
     return assessment
 
 
@@ -128,10 +124,3 @@ def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
         for name in (library, f"{library}-cpu")
         for found in metadata.distributions(name=name)
     }
-
-
-def _with_keys(table: pa.Table, keys: Mapping[str, Any]) -> pa.Table:
-    for index, (name, value) in enumerate(keys.items()):
-        column = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int8), [value])
-        table = table.add_column(index, name, column)
-    return table

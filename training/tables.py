@@ -47,11 +47,27 @@ def fit_tables(
             for model, values in by_model.items()
         )
     if attributions:
-        tables["shap_values"] = pa.concat_tables(
-            _long(model, method, row_ids, result, features)
-            for (model, method), (row_ids, result) in attributions.items()
-        )
+        tables["shap_values"] = long_values(attributions, features)
     return tables
+
+
+def long_values(
+    attributions: Mapping[tuple[str, str], tuple[np.ndarray, Attribution]], features: Sequence[str]
+) -> pa.Table:
+    return pa.concat_tables(
+        _long(model, method, row_ids, result, features)
+        for (model, method), (row_ids, result) in attributions.items()
+    )
+
+
+def with_keys(tables: Tables, **keys: Any) -> Tables:
+    def keyed(table: pa.Table) -> pa.Table:
+        for index, (name, value) in enumerate(keys.items()):
+            column = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int8), [value])
+            table = table.add_column(index, name, column)
+        return table
+
+    return {name: keyed(table) for name, table in tables.items()}
 
 
 def _long(

@@ -13,12 +13,13 @@ from duckdb import DuckDBPyConnection
 from rashomon_lab.dbt_project.definitions import metric_macros, metrics
 from rashomon_lab.warehouse.database import creating, mark_stale, writing
 from rashomon_lab.warehouse.errors import RequestError, first_line
+from rashomon_lab.warehouse.signatures import require_unsigned
 from rashomon_lab.warehouse.tables import FIT, Part, insert, insert_reported_scores, staged
 
 DEFAULT_EPS = (0.02, 0.05, 0.10, 0.20, 0.30)
 
 # Each table comes after those whose ids it uses.
-STUDY_TABLES = ("studies", "features")
+STUDY_TABLES = ("studies", "features", "row_hashes")
 WINDOW_TABLES = (
     *("windows", "rows", "naive_forecasts", "reported_naive_scores", "series_scales"),
     *("feature_values", "segments"),
@@ -149,7 +150,7 @@ def _load_study(connection: DuckDBPyConnection, study: Study) -> None:
     )
 
     _require_study(connection, name)
-    if features and features != _features_in_use(connection, name):
+    if features and features != _features_in_use(connection, name)[: len(features)]:
         raise RequestError(f'"{name}" is stored with other features. Use --replace to start anew.')
 
 
@@ -163,7 +164,7 @@ def _kept_choices(connection: DuckDBPyConnection, study: str) -> dict[str, Any]:
 
 
 def _features_in_use(connection: DuckDBPyConnection, study: str) -> list[tuple[str]]:
-    """Stored values refer to features by position, which must then stay as it is."""
+    """Stored values refer to features by position, so new ones can only follow them."""
     return connection.execute(
         """select feature from raw.features
         where study = ? and study in (select study from raw.models) order by feature_id""",
@@ -172,6 +173,7 @@ def _features_in_use(connection: DuckDBPyConnection, study: str) -> list[tuple[s
 
 
 def _delete_study(connection: DuckDBPyConnection, study: str) -> None:
+    require_unsigned(connection, study)
     _delete_fits(connection, study)
     for table in STUDY_TABLES + WINDOW_TABLES:
         connection.execute(f"delete from raw.{table} where study = ?", [study])

@@ -84,3 +84,11 @@ def _after_options(words: list[tuple[str, int]], text: bytes) -> int:
         closing = next(n for n, (_, start) in enumerate(rest) if text[start:].startswith(b")"))
         rest = rest[closing + 1 :]
     return rest[0][1]
+
+
+def records(
+    connection: DuckDBPyConnection, sql: str, parameters: Sequence[Any]
+) -> list[dict[str, Any]]:
+    cursor = connection.execute(sql, parameters)
+    columns = [column[0] for column in cursor.description]
+    return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]

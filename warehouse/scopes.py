@@ -5,15 +5,14 @@ dbt builds the usual scopes. There are too many others to build, so the same mod
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from rashomon_lab.dbt_project.definitions import PROJECT
+from rashomon_lab.warehouse.models import Models
+from rashomon_lab.warehouse.query import records
 
 STEPS = ("int_rank_support", "int_rank_gaps", "int_rank_claims")
-MACROS = ("arithmetic", "sets", "claims")
 
 
 @dataclass(frozen=True)
@@ -34,38 +33,15 @@ def rank_claims(connection: DuckDBPyConnection, scope: Scope) -> list[dict[str, 
     return records(connection, built, chosen) or records(connection, _steps(connection), chosen)
 
 
-def records(
-    connection: DuckDBPyConnection, sql: str, parameters: Sequence[Any]
-) -> list[dict[str, Any]]:
-    cursor = connection.execute(sql, parameters)
-    columns = [column[0] for column in cursor.description]
-    return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
-
-
 def _steps(connection: DuckDBPyConnection) -> str:
-    thresholds = dict(connection.execute("select name, value from marts.thresholds").fetchall())
-
     def ref(name: str) -> str:
-        if name in (*STEPS, "int_scopes"):
-            return name
-        return f"{'staging' if name.startswith('stg_') else 'intermediate'}.{name}"
+        return name if name in (*STEPS, "int_scopes") else Models.relation(name)
 
-    def var(name: str) -> str:
-        return f"{thresholds[name]:.15g}"
-
-    steps = ",\n".join(f"{n} as ({_template(n).render(ref=ref, var=var)})" for n in STEPS)
+    models = Models(connection)
+    steps = ",\n".join(f"{name} as ({models.render(name, ref)})" for name in STEPS)
     return f"""with int_scopes as (
         select 1 as scope_id, set_id, $2 as level, 'chosen' as among, segment_id, n_segments,
             $4::integer[] as feature_ids
         from intermediate.int_sets inner join intermediate.int_segments using (study)
         where set_id = $1 and segment_id = $3
     ), {steps} from int_rank_claims order by position"""
-
-
-@cache
-def _template(model: str) -> Any:
-    import jinja2
-
-    files = [PROJECT / "macros" / f"{name}.sql" for name in MACROS]
-    files.append(PROJECT / "intermediate" / "ranks" / f"{model}.sql")
-    return jinja2.Template("".join(file.read_text("utf-8") for file in files))

@@ -7,7 +7,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from rashomon_lab.warehouse.errors import RequestError
-from rashomon_lab.warehouse.scopes import records
+from rashomon_lab.warehouse.query import records
 from rashomon_lab.warehouse.sets import require
 
 

@@ -7,7 +7,7 @@ importance, a change of the forecast, a rise in error. It holds if
 3. the margin exceeds its noise, from the explained rows and from the training rows;
 4. the test errors do not contradict it.
 
-`margins` has a row for each of `keys` and window, with
+`margins` has a row for each of `keys` and window_id, with
     margin, row_variance, degrees   the members' mean, and its scatter over blocks of time
     training_error                  its standard error from the rows that all members learnt from
     shift, shift_variance, shift_degrees   what the test errors would add to it
@@ -35,6 +35,7 @@ pooled as (
         cast(sum(shift_degrees) as bigint) as all_shift_degrees,
         coalesce(bool_or(is_reversed), false) as is_reversed,
         coalesce(bool_or(has_changed), false) as has_drifted,
+        min(window_id) filter (has_changed) as drift_window,
         min(margin / greatest({{ var('window_gap_errors') }} * sqrt(row_variance), 1e-9)) as in_each_window,
         favg(margin) as mean_margin,
         favg(shift) as mean_shift,
@@ -54,6 +55,7 @@ select
     fewest_degrees,
     is_reversed,
     has_drifted,
+    drift_window,
     mean_margin,
     {{ standard_errors('n_errors', 'all_degrees') }} * sqrt(mean_row_variance + pow(mean_training_error, 2))
         as noise,

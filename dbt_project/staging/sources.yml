@@ -19,3 +19,6 @@ sources:
       - name: segments
       - name: series_scales
       - name: interactions
+      - name: previous_shap_values
+      - name: signed_claims
+      - name: claim_checks

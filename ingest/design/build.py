@@ -41,7 +41,7 @@ from rashomon_lab.ingest.design.tables import window_tables
 from rashomon_lab.ingest.design.text_codes import TextCoder
 from rashomon_lab.ingest.design.timeline import Timeline, line_up
 from rashomon_lab.ingest.design.values import FeatureValues
-from rashomon_lab.ingest.design.window import Baseline, Rows, Window
+from rashomon_lab.ingest.design.window import PREVIOUS_ROWS, Baseline, Rows, Window
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.sampling import spread_sample
 
@@ -101,6 +101,7 @@ class Design:
             forecasts = {name: each[part] for name, each in naive.items()} if part.start else {}
             return Rows(matrix.X[part], y[part], step[part], forecasts)
 
+        previous, positions = self._previous_rows(window_id, rows)
         window = Window(
             window_id=window_id,
             features=tuple(each.name for each in self.planned),
@@ -117,9 +118,19 @@ class Design:
             segments=self.segments.table(split.test[explained], explained),
             variables=tuple(self.features["variable"]),
             known=tuple(self.panel.known),
+            previous=previous,
+            previous_X=matrix.X[positions],
         )
         tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
+
+    def _previous_rows(self, window_id: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Explained rows of the window before: their ids there, and their positions in `rows`."""
+        test = self.splits[window_id - 1].test if window_id else rows[:0]
+        even = spread_sample(len(test), self.options.explain_rows)
+        ids = even[spread_sample(len(even), PREVIOUS_ROWS)]
+        positions = pd.Index(rows).get_indexer(test[ids])
+        return ids[positions >= 0], positions[positions >= 0]
 
     def _text_coder(self, train: np.ndarray, features: FeatureValues, head_end: int) -> TextCoder:
         y, origin = features.target[train], np.full(len(train), -1)
@@ -134,9 +145,12 @@ class Design:
 
 
 def build_design(
-    panel: Panel, options: DesignOptions, cutoffs: Sequence[Cutoffs] | None = None
+    panel: Panel, options: DesignOptions, cutoffs: Sequence[Cutoffs] = (), and_later: bool = False
 ) -> Design:
-    """With `cutoffs`, just those windows, of which the first ones decide the features."""
+    """With `cutoffs`, those windows, and if asked all that later rows complete.
+
+    The first ones decide the features.
+    """
     if panel.facts["questions"]:
         raise InputError(panel.facts["questions"][0])
     span = options.span
@@ -154,6 +168,8 @@ def build_design(
 
     splitter: Splitter = RollingOrigin(panel, timeline, rows, span, options)
     cutoffs = cutoffs or splitter.choose_cutoffs()
+    if and_later:
+        cutoffs = [*cutoffs, *splitter.cutoffs_after(cutoffs[-1])]
     periods = [splitter.periods(each) for each in cutoffs]
     hashes = hash_rows(panel, [each.seen for each in periods])
     splits = [

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -46,17 +47,11 @@ class RollingOrigin:
         test_size = options.test_size or default
         val_size = options.val_size or min(test_size, default)
 
-        def known_at(index: int) -> int:
-            if index <= 0:
-                return 0
-            return int(np.searchsorted(steps, int(steps[index]) - self.span, "right"))
-
         chosen: list[Cutoffs] = []
         for remaining in range(options.windows, 0, -1):
-            test = len(steps) - remaining * test_size
-            val = known_at(test) - val_size
-            indices = [known_at(val) - 1, val, val + val_size - 1, test, test + test_size - 1]
-            if indices[0] < 0 or not self._is_enough(steps[indices]):
+            if not (
+                cut := self._cut(steps, len(steps) - remaining * test_size, val_size, test_size)
+            ):
                 raise InputError(
                     f"Too few rows: {len(step):,} with a label, over {len(steps):,} time steps, do "
                     f"not fill {options.windows} windows of {val_size:,} validation and "
@@ -64,9 +59,35 @@ class RollingOrigin:
                     f"and {FEWEST_SCORED_ROWS} in each other period. Bring more data, or change "
                     f"--windows, --val-size, --test-size, --horizon or --gap.{self.timeline.advice}"
                 )
-            named = zip(BOUNDS, map(self._name, steps[indices].tolist()), strict=True)
-            chosen.append({"kind": "rolling_origin", **dict(named)})
+            chosen.append(cut)
         return chosen
+
+    def cutoffs_after(self, last: Cutoffs) -> list[Cutoffs]:
+        if not self.timeline.shares_calendar:
+            raise InputError(
+                "--append needs series that share a calendar, and these are aligned on their ends, "
+                "which later rows move. Run the study again with --replace."
+            )
+        steps = distinct(self._step[self._step <= self.timeline.end])
+        _, *bounds = np.searchsorted(steps, [self._step_named(last[name]) for name in BOUNDS])
+        val_size, test_size = bounds[1] - bounds[0] + 1, bounds[3] - bounds[2] + 1
+        starts = range(bounds[3] + 1, len(steps) - test_size + 1, test_size)
+        return list(takewhile(bool, (self._cut(steps, n, val_size, test_size) for n in starts)))
+
+    def _cut(self, steps: np.ndarray, test: int, val_size: int, test_size: int) -> Cutoffs:
+        """The window whose test period starts at steps[test]. Empty if it has too few rows."""
+
+        def known_at(index: int) -> int:
+            if index <= 0:
+                return 0
+            return int(np.searchsorted(steps, int(steps[index]) - self.span, "right"))
+
+        val = known_at(test) - val_size
+        indices = [known_at(val) - 1, val, val + val_size - 1, test, test + test_size - 1]
+        if indices[0] < 0 or not self._is_enough(steps[indices]):
+            return {}
+        named = zip(BOUNDS, map(self._name, steps[indices].tolist()), strict=True)
+        return {"kind": "rolling_origin", **dict(named)}
 
     def periods(self, cutoffs: Cutoffs) -> Periods:
         bounds = np.array([self._step_named(cutoffs[name]) for name in BOUNDS])

@@ -36,6 +36,9 @@ class Splitter(Protocol):
     def choose_cutoffs(self) -> list[Cutoffs]:
         """For each window that the options ask for."""
 
+    def cutoffs_after(self, last: Cutoffs) -> list[Cutoffs]:
+        """For each whole window of the same sizes that follows."""
+
     def periods(self, cutoffs: Cutoffs) -> Periods:
         """The rows of one window, whose cut-offs may have been chosen on a shorter table."""
 
@@ -58,14 +61,18 @@ class Split:
         return hashlib.sha256(named.encode()).hexdigest()[:12]
 
 
-def hash_rows(panel: Panel, selections: list[np.ndarray]) -> list[str]:
-    """For each selection. Series and text count by their names, as later rows renumber them."""
+def row_hashes(panel: Panel) -> np.ndarray:
+    """Series and text count by their names, as later rows renumber them."""
     series = pd.Categorical.from_codes(panel.series, pd.Index(panel.series_names))
-    columns = (series, panel.step, panel.time, panel.target, *panel.covariates.values())
-    table = pd.DataFrame(
-        {n: each for n, each in enumerate(columns) if each is not None}, copy=False
-    )
-    by_row = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    when = panel.step if panel.time is None else panel.time
+    columns = (series, when, panel.target, *panel.covariates.values())
+    table = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    return pd.util.hash_pandas_object(table, index=False).to_numpy()
+
+
+def hash_rows(panel: Panel, selections: list[np.ndarray]) -> list[str]:
+    """One hash for each selection."""
+    by_row = row_hashes(panel)
     header = json.dumps(list(panel.covariates)).encode()
     return [hashlib.sha256(header + by_row[rows].tobytes()).hexdigest()[:16] for rows in selections]
 

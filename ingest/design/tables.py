@@ -38,7 +38,7 @@ def window_tables(
         ),
         "segments": window.segments,
         "naive_forecasts": pd.concat(
-            _naive_forecasts(each).assign(period=name) for name, (_, each) in scored.items()
+            long_naive_forecasts(each).assign(period=name) for name, (_, each) in scored.items()
         ),
         "series_scales": pd.DataFrame(scales)
         .iloc[np.unique(panel.series[split.test])]
@@ -80,6 +80,6 @@ def _rows(indices: np.ndarray, rows: Rows, panel: Panel) -> pd.DataFrame:
     )
 
 
-def _naive_forecasts(rows: Rows) -> pd.DataFrame:
+def long_naive_forecasts(rows: Rows) -> pd.DataFrame:
     wide = pd.DataFrame(rows.naive).reset_index(names="row_id")
     return wide.melt("row_id", var_name="naive", value_name="prediction")

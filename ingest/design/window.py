@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+PREVIOUS_ROWS = 300
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -60,5 +62,8 @@ class Window:
     """What each feature is made of."""
     known: tuple[str, ...] = ()
     """The variables that are known in advance."""
+    previous: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """The `row_id`s of some rows that the window before explained, to compare refits on."""
+    previous_X: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """This window's rows of the warehouse's tables, without `study`."""

@@ -1,6 +1,7 @@
 """SHAP values and scores made elsewhere, checked and shaped as the warehouse's raw tables."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rashomon_lab.ingest import names
 from rashomon_lab.ingest.clean import times
 from rashomon_lab.ingest.clean.numerals import read_numbers
 from rashomon_lab.ingest.errors import InputError, naming
+from rashomon_lab.ingest.imports.stored import Stored
 from rashomon_lab.ingest.options import DataOptions
 from rashomon_lab.ingest.read.files import Source, Table, read_table
 from rashomon_lab.ingest.read.grid import whole_text
@@ -28,16 +30,18 @@ ALIASES = {
     "method": ("explainer",),
     **{f"val_{metric}": (metric,) for metric in metrics()},
 }
-DERIVED = re.compile(r"(.+?)[_ .](?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.IGNORECASE)
-OWN_PAST = re.compile(r"(?:(?:target|y)[_ .])?(?:lag|mean|roll(?:ing)?(?:_mean)?)_?\d+", re.I)
-CALENDAR = re.compile(
-    r"(?:minute|hour|day|week|month|quarter|year|weekday|dow|(?:is)?weekend"
-    r"|(?:hour|day|week|month)of(?:day|week|month|year))(?:sin|cos)?"
-)
 
 
-def read_import(shap: Source, scores: Source, study: str | None = None) -> dict[str, Tables]:
-    """Raw tables with natural keys, by study. Any fault refuses both files whole."""
+def read_import(
+    shap: Source,
+    scores: Source,
+    study: str | None = None,
+    stored: Callable[[str], Stored] = lambda _: Stored(),
+) -> dict[str, Tables]:
+    """Raw tables with natural keys, by study, of the windows that are not `stored`.
+
+    Any fault refuses both files whole.
+    """
     with naming(shap):
         values = _read(
             shap, ["model", "window", "feature", "value", "method"], ["row_id", "feature_value"]
@@ -59,7 +63,9 @@ def read_import(shap: Source, scores: Source, study: str | None = None) -> dict[
         own = values[values["study"] == name]
         if own.empty:
             raise InputError(f'The study "{name}" has scores but no SHAP values.')
-        studies[study or name] = _tables(own, models[models["study"] == name], shap)
+        studies[study or name] = _tables(
+            own, models[models["study"] == name], shap, stored(study or name)
+        )
     return studies
 
 
@@ -147,9 +153,17 @@ def _refuse(frame: pd.DataFrame, is_bad: Any, what: str, advice: str = "") -> No
         )
 
 
-def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source) -> Tables:
-    windows = _in_time_order(list(models["window"].unique()))
-    window_ids = {label: index for index, label in enumerate(windows)}
+def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source, stored: Stored) -> Tables:
+    dated = _in_time_order(list(dict.fromkeys([*stored.windows, *models["window"].unique()])))
+    windows, window_ids = list(dated), stored.new_windows(dated)
+    if not window_ids:
+        return {}
+    if windows[: len(stored.windows)] != stored.windows:
+        raise InputError(
+            f'The window "{next(iter(window_ids))}" comes before "{stored.windows[-1]}", '
+            "and --append adds only later ones. Import all windows together, with --replace."
+        )
+    values, models = (each[each["window"].isin(window_ids)] for each in (values, models))
 
     def keyed(frame: pd.DataFrame) -> pd.DataFrame:
         """With the warehouse's keys."""
@@ -191,10 +205,11 @@ def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source) -> Table
     data_name = source.name if isinstance(source, Path) else None
     small = {
         "studies": pd.DataFrame([{"source": "imported", "data_name": data_name, "notes": notes}]),
-        "features": pd.DataFrame(
-            [(name, *_group_and_kind(name)) for name in values["feature"].unique()],
-            columns=["feature", "feature_group", "kind"],
-        ),
+        "features": stored.features_with(values["feature"].unique()),
+        "windows": pd.DataFrame(
+            [(number, label, dated[label]) for label, number in window_ids.items()],
+            columns=["window_id", "label", "test_start"],
+        ).astype({"test_start": "M8[us]"}),
         "fits": models[fit].drop_duplicates(),
         "models": models,
         "explanations": explanations.assign(status="done", is_finite=True),
@@ -223,31 +238,27 @@ def _feature_values(values: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(value=number.mask(is_text, codes), label=label)
 
 
-def _in_time_order(labels: list[str]) -> list[str]:
-    """By number or date, by the numbers in names such as fold10, or else as they first appear."""
+def _in_time_order(labels: list[str]) -> dict[str, Any]:
+    """By number or date, by the numbers in names such as fold10, or else as they first appear.
+
+    Each has its date, or None.
+    """
+    dates: Any = [None] * len(labels)
     column = pd.Series(labels, dtype="string[pyarrow]", name="window")
     numbers = pd.to_numeric(column, errors="coerce")
     if numbers.notna().all():
         order = numbers.to_numpy(float)
     elif times.is_dated(column):
         try:
-            order = times.read_times(column.to_frame(), np.zeros(len(labels)), DataOptions()).order
+            read = times.read_times(column.to_frame(), np.zeros(len(labels)), DataOptions())
+            order, dates = read.order, dates if read.local is None else read.local
         except InputError:
             raise InputError(
                 f"The order of the windows {names.listing(labels)} is unclear. Write them as "
                 "numbers, or as dates such as 2024-01-31."
             ) from None
     elif len({re.sub(r"\d+", "0", label) for label in labels}) == 1:
-        return sorted(labels, key=lambda label: [int(n) for n in re.findall(r"\d+", label)])
+        return dict.fromkeys(sorted(labels, key=lambda s: [int(n) for n in re.findall(r"\d+", s)]))
     else:
-        return labels
-    return [labels[index] for index in np.argsort(order, kind="stable")]
-
-
-def _group_and_kind(feature: str) -> tuple[str, str]:
-    if OWN_PAST.fullmatch(feature):
-        return "target", "target_lag"
-    variable = found[1] if (found := DERIVED.fullmatch(feature)) else feature
-    if CALENDAR.fullmatch(names.plain(variable)):
-        return "calendar", "calendar"
-    return variable, "covariate"
+        return dict.fromkeys(labels)
+    return {labels[index]: dates[index] for index in np.argsort(order, kind="stable")}

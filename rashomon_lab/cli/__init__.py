@@ -7,12 +7,12 @@ import signal
 import sys
 
 from rashomon_lab import terminal
-from rashomon_lab.cli import reading, writing
+from rashomon_lab.cli import claims, reading, writing
 from rashomon_lab.cli.app import app
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.warehouse.errors import RequestError
 
-__all__ = ["app", "main", "reading", "writing"]
+__all__ = ["app", "claims", "main", "reading", "writing"]
 
 BAD_INPUT, UNFINISHED = 2, 3
 

@@ -50,18 +50,22 @@ def with_options(model: type[BaseModel], but: type[BaseModel] | None = None) -> 
     """Give a command an option for each setting. It gets those that the user gave as keywords."""
 
     def decorate(command: Callable) -> Callable:
-        signature = inspect.signature(command)
-        own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
         order = {**DataOptions.model_fields, **DesignOptions.model_fields, **model.model_fields}
         names = [
             n for n in order if n in model.model_fields and not (but and n in but.model_fields)
         ]
-        added = [_parameter(name, model.model_fields[name]) for name in names]
-        command.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in own + added}
-        return command
+        return with_parameters(command, [_parameter(n, model.model_fields[n]) for n in names])
 
     return decorate
+
+
+def with_parameters(command: Callable, added: list[inspect.Parameter]) -> Callable:
+    """Typer then sees these in place of the command's `**keywords`."""
+    signature = inspect.signature(command)
+    own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+    command.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in own + added}
+    return command
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:

@@ -43,61 +43,6 @@ def inspect(
         terminal.say(sentence)
 
 
-def _listed(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False)
-
-
-def _names(text: str | None) -> list[str]:
-    """As in CSV, so that a name may hold a comma."""
-    return next(csv.reader([text or ""], skipinitialspace=True), [])
-
-
-@app.command()
-def check(
-    top: Annotated[str | None, _listed("A,B,C", "These features lead.")] = None,
-    ordered: Annotated[bool, typer.Option("--ordered", help="In this very order.")] = False,
-    groups: Annotated[bool, typer.Option("--groups", help="The names are of groups.")] = False,
-    among: Annotated[
-        str | None, _listed("A,B,C,D", "They lead among these, or: covariates.")
-    ] = None,
-    raises: Annotated[list[str] | None, _listed("A", "The forecast rises with this.")] = None,
-    lowers: Annotated[list[str] | None, _listed("A", "The forecast falls with this.")] = None,
-    needs: Annotated[list[str] | None, _listed("A", "No good model does without this.")] = None,
-    interacts: Annotated[
-        list[str] | None, _listed("A,B", "Each one's effect depends on the other.")
-    ] = None,
-    where: Annotated[str | None, _listed("COLUMN=VALUE", "Within this segment.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
-    study: Study = None,
-    engine: Engine = None,
-    method: Method = None,
-    eps: Eps = None,
-    out: Out = DEFAULT_OUT,
-) -> None:
-    """Test a slide's claims: exit status 0 if all hold, 1 if not."""
-    single = {"raises": raises, "lowers": lowers, "needs": needs}
-    answer = api.open(out, study).check(
-        _names(top),
-        ordered,
-        groups=groups,
-        among=_names(among),
-        **{
-            kind: [n for each in given or () for n in _names(each)]
-            for kind, given in single.items()
-        },
-        interacts=[_names(pair) for pair in interacts or ()],
-        where=where,
-        engine=engine,
-        method=method,
-        eps=eps,
-    )
-    if as_json:
-        typer.echo(json.dumps(answer.as_dict(), indent=2))
-    else:
-        terminal.say(answer.message)
-    raise typer.Exit(0 if answer.holds else 1)
-
-
 @app.command()
 def sql(
     query: str,

@@ -43,10 +43,11 @@ def import_shap(
     scores: Table,
     study: Annotated[str | None, typer.Option(help="A name, if the files have none.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace stored studies.")] = False,
+    append: Annotated[bool, typer.Option("--append", help="Add later windows to them.")] = False,
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Report on SHAP values and scores that were made elsewhere."""
-    api.import_shap(shap, scores, out=out, study=study, replace=replace).show()
+    api.import_shap(shap, scores, out=out, study=study, replace=replace, append=append).show()
 
 
 @app.command()

@@ -27,7 +27,15 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT = 2
-TABLES = ("fits", "models", "predictions", "explanations", "shap_values", "interactions")
+TABLES = (
+    "fits",
+    "models",
+    "predictions",
+    "explanations",
+    "shap_values",
+    "interactions",
+    "previous_shap_values",
+)
 
 Fit = tuple[int, int]
 """A seed and a window."""
@@ -46,6 +54,8 @@ class Plan:
     windows: tuple[str, ...]
     """The key of each window. Those of format 1 are empty."""
     data_hash: str
+    cutoffs: tuple[dict[str, Any], ...] = ()
+    """Of each window. Format 1 has none."""
 
     @property
     def fits(self) -> list[Fit]:

@@ -50,7 +50,9 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
     features = list(design.features["feature"])
     windows = tuple(digest([split.key, features]) for split in design.splits)
     canonical = {name: _canonical(name, value) for name, value in decisive.items()}
-    return Plan(str(settings.study), engine, canonical, settings.seeds, windows, design.data_hash)
+    cutoffs = tuple(split.cutoffs for split in design.splits)
+    study = str(settings.study)
+    return Plan(study, engine, canonical, settings.seeds, windows, design.data_hash, cutoffs)
 
 
 def is_first_revision(plan: Plan) -> bool:
@@ -81,17 +83,20 @@ def changes(earlier: Plan, wanted: Plan) -> set[str]:
     }
     has_keys = any(earlier.windows)
     if earlier.data_hash != wanted.data_hash and earlier.windows != wanted.windows:
-        found.add("the data has changed")
+        found.add("the data has changed (--append adds later rows)")
     elif not found and has_keys and earlier.windows != wanted.windows:
-        found.add("its windows or features were built by an earlier version")
+        is_longer = len(earlier.windows) > len(wanted.windows)
+        found.add(
+            "it has appended windows (--append goes on with them)"
+            if is_longer
+            else "its windows or features were built by an earlier version"
+        )
     return found
 
 
-def name_taken(study: str, how: str) -> InputError:
-    return InputError(
-        f'The study "{study}" is stored {how}. '
-        "Name this one with --study, or add --replace to put it in that one's place."
-    )
+def name_taken(study: str, how: str, more: str = "") -> InputError:
+    advice = "Name this one with --study, or add --replace to put it in that one's place."
+    return InputError(f'The study "{study}" is stored {how}. {advice} {more}'.strip())
 
 
 def _is_same(name: str, earlier: Plan, value: Any) -> bool:

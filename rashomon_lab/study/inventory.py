@@ -11,14 +11,15 @@ from rashomon_lab.warehouse.query import connect
 LOADED = """
 with windows as (
     -- As JSON, a row of format 1 can be asked for the key that it lacks.
-    select study, list(coalesce(to_json(w) ->> 'window_key', '') order by window_id) as keys
+    select study, list(coalesce(to_json(w) ->> 'window_key', '') order by window_id) as keys,
+        list(to_json(w) ->> 'cutoffs' order by window_id) as cutoffs
     from raw.windows as w group by study
 )
-select study, engine, list([seed, window_id]), keys, studies.data_hash,
+select study, engine, list([seed, window_id]), keys, cutoffs, studies.data_hash,
     if(source = 'trained', any_value(fits.settings), null)
 from raw.fits inner join raw.studies using (study) left join windows using (study)
 where study = coalesce(?, study)
-group by study, engine, source, keys, studies.data_hash order by all
+group by study, engine, source, keys, cutoffs, studies.data_hash order by all
 """
 
 
@@ -50,13 +51,14 @@ def loaded_fits(out: Output, study: str | None = None) -> list[Loaded]:
     with connect(out.warehouse, need_marts=False) as warehouse:
         rows = warehouse.execute(LOADED, [study]).fetchall()
     found = []
-    for name, engine, fits, keys, data_hash, text in rows:
+    for name, engine, fits, keys, cutoffs, data_hash, text in rows:
         plan = None
         if text is not None:
             settings = json.loads(text)
             if any(keys):  # Only in format 1 is the data's hash one of the settings.
                 del settings["data_hash"]
-            plan = Plan(name, engine, settings, max(fits)[0] + 1, tuple(keys), data_hash)
+            cut = tuple(map(json.loads, cutoffs)) if all(keys) else ()
+            plan = Plan(name, engine, settings, max(fits)[0] + 1, tuple(keys), data_hash, cut)
         found.append(Loaded(name, engine, set(map(tuple, fits)), plan))
     return found
 

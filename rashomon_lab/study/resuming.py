@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.output import Output
 from rashomon_lab.study import checkpoints, identity
+from rashomon_lab.study.appending import Base
 from rashomon_lab.study.checkpoints import Files, Fit, Plan
 from rashomon_lab.study.inventory import Loaded
 
@@ -29,14 +31,25 @@ def start_anew(wanted: list[Plan], out: Output) -> Work:
     return Work(wanted, *_sort_fits(wanted, [], out), set(), [])
 
 
-def resume(wanted: list[Plan], design: Design, loaded: Sequence[Loaded], out: Output) -> Work:
-    study = wanted[0].study
+def resume(
+    wanted: list[Plan],
+    design: Design,
+    loaded: Sequence[Loaded],
+    out: Output,
+    base: Base | None = None,
+) -> Work:
+    study, built = wanted[0].study, wanted[0]
+    wanted = list(map(base.continued, wanted)) if base else wanted
     if any(each.plan is None for each in loaded):
         raise identity.name_taken(study, "as an import")
     by_engine = {plan.engine: plan for plan in wanted}
 
+    def grown(plan: Plan) -> Plan:
+        windows = {name: getattr(wanted[0], name) for name in ("windows", "cutoffs", "data_hash")}
+        return replace(plan, **windows) if base else plan
+
     def changes(plan: Plan) -> set[str]:
-        return identity.changes(plan, by_engine.get(plan.engine, wanted[0]))
+        return identity.changes(grown(plan), by_engine.get(plan.engine, wanted[0]))
 
     # Fits that are not loaded yet cost as much as those that are, and are guarded as well.
     begun = [
@@ -53,12 +66,17 @@ def resume(wanted: list[Plan], design: Design, loaded: Sequence[Loaded], out: Ou
     plans = [
         plan
         if plan.engine in superseded or plan.engine not in earlier
-        else replace(earlier[plan.engine], seeds=plan.seeds)
+        else replace(grown(earlier[plan.engine]), seeds=plan.seeds)
         for plan in wanted
     ]
     saved, missing = _sort_fits(plans, [e for e in loaded if e.engine not in superseded], out)
     is_revised = design.revision_matters and any(map(identity.is_first_revision, earlier.values()))
-    for plan, _ in missing:
+    for plan, (_, window) in missing:
+        if base and plan.windows[window] != built.windows[window]:
+            raise InputError(
+                f"Window {window} of the study lacks fits, and this table restates its rows. Leave "
+                "out any new --seeds or --engine, or begin the study again with --replace."
+            )
         catalogues = {identity.setting(p, "catalogue") for p in (plan, by_engine[plan.engine])}
         if is_revised or len(catalogues) > 1:
             raise identity.name_taken(

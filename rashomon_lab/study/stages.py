@@ -21,6 +21,7 @@ from rashomon_lab.ingest.read.files import Source
 from rashomon_lab.output import Output, log
 from rashomon_lab.settings import Settings
 from rashomon_lab.study import checkpoints, identity, resuming
+from rashomon_lab.study.appending import Base, hashed_rows
 from rashomon_lab.study.checkpoints import Files, Plan
 from rashomon_lab.study.fitting import fit_missing
 from rashomon_lab.study.inventory import loaded_fits
@@ -28,6 +29,8 @@ from rashomon_lab.study.resuming import Work
 from rashomon_lab.training.engines import engine_module
 from rashomon_lab.warehouse.errors import LockedError, WarehouseError
 from rashomon_lab.warehouse.load import Study, load
+from rashomon_lab.warehouse.query import connect
+from rashomon_lab.warehouse.signatures import require_unsigned
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Prepared:
     design: Design
     plans: list[Plan]
     data_name: str | None
+    base: Base | None = None
     window_tables: dict[int, dict[str, pd.DataFrame]] = field(default_factory=dict)
     """Of the windows that have been built, so that loading need not build them again."""
 
@@ -64,7 +68,10 @@ def as_first_stored(settings: Settings, out: Output) -> Settings:
     return identity.with_defaults(settings, identity.FIRST_DEFAULTS) if is_old else settings
 
 
-def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Prepared:
+def prepare(
+    settings: Settings, source: Source, models: Mapping[str, Any], base: Base | None = None
+) -> Prepared:
+    settings = base.settings(settings) if base else settings
     needs_positive = False
     if models != {}:
         from rashomon_lab.training.engines import own  # It loads scikit-learn.
@@ -75,7 +82,11 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
     engines = settings.engine or ["own" if models else "quick"]
     for engine in [] if settings.scheduler else engines:
         engine_module(engine).check(settings)
-    design = build_design(read_panel(source, settings), settings)
+    panel = read_panel(source, settings)
+    if base:
+        design = build_design(base.narrowed(panel), settings, base.plan.cutoffs, and_later=True)
+    else:
+        design = build_design(panel, settings)
     if needs_positive and (
         design.is_scaled or design.form != "level" or np.nanmin(design.labels.y) < 0
     ):
@@ -92,8 +103,10 @@ def prepare(settings: Settings, source: Source, models: Mapping[str, Any]) -> Pr
     for sentence in design.notes:
         terminal.note(sentence)
     plans = [identity.new_plan(settings, engine, design, models) for engine in engines]
+    if base:
+        base.describe(design)
     data_name = source.name if isinstance(source, Path) else None
-    return Prepared(settings, models, design, plans, data_name)
+    return Prepared(settings, models, design, plans, data_name, base)
 
 
 def train(run: Prepared, out: Output) -> None:
@@ -124,13 +137,17 @@ def train(run: Prepared, out: Output) -> None:
 def _find_work(run: Prepared, out: Output, ask_warehouse: bool = True) -> Work:
     loaded = loaded_fits(out, run.study) if ask_warehouse else []
     if run.settings.replace:
+        if any(each.plan and each.plan.cutoffs for each in loaded):  # Before any training is spent.
+            with connect(out.warehouse, need_marts=False) as warehouse:
+                require_unsigned(warehouse, run.study)
         return resuming.start_anew(run.plans, out)
-    return resuming.resume(run.plans, run.design, loaded, out)
+    return resuming.resume(run.plans, run.design, loaded, out, run.base)
 
 
 def _load(run: Prepared, work: Work, fits: list[Files], out: Output) -> None:
     tables: dict[str, list[Any]] = defaultdict(list, features=[run.design.features])
     tables["studies"] = [_study_row(run, is_new=not work.loaded_windows)]
+    tables["row_hashes"] = [hashed_rows(run.design.panel)]
     for window_id, key in enumerate(work.plans[0].windows):
         if window_id not in work.loaded_windows:
             if window_id not in run.window_tables:

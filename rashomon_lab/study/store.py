@@ -1,6 +1,7 @@
 """The changes to an output folder that need no training."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from rashomon_lab import terminal
 from rashomon_lab.ingest.errors import InputError
@@ -8,17 +9,21 @@ from rashomon_lab.output import Output, log
 from rashomon_lab.study import checkpoints
 from rashomon_lab.study.inventory import loaded_fits, status
 from rashomon_lab.warehouse.database import is_current, reading
+from rashomon_lab.warehouse.query import connect, records
 
 if TYPE_CHECKING:
+    from rashomon_lab.ingest.imports.stored import Stored
     from rashomon_lab.ingest.read.files import Source
 
 
 def publish(out: Output) -> None:
     """Rebuild the marts, and then the page. The old page stays until the new one is whole."""
     from rashomon_lab.reports.page import write_report
+    from rashomon_lab.study.signing import check_new_windows
     from rashomon_lab.warehouse.dbt import refresh
 
     refresh(out.warehouse, out.dbt)
+    check_new_windows(out)
     if out.may_write_report:
         write_report(out.warehouse, out.report)
         log.info("Wrote %s", out.report)
@@ -44,29 +49,55 @@ def redraw(out: Output) -> None:
 
 
 def import_studies(
-    out: Output, shap: "Source", scores: "Source", study: str | None, replace: bool
+    out: Output, shap: "Source", scores: "Source", study: str | None, replace: bool, append: bool
 ) -> list[str]:
     from rashomon_lab.ingest.imports.shap_tables import read_import
+
+    with out.exclusive():
+        studies = read_import(
+            shap, scores, study, lambda name: stored_part(out, name, "imported", replace, append)
+        )
+        parts = {name: {t: [rows] for t, rows in each.items()} for name, each in studies.items()}
+        store_brought(out, parts, append)
+    return list(studies)
+
+
+def stored_part(out: Output, study: str, source: str, replace: bool, append: bool) -> "Stored":
+    """What a study that is not trained here goes on from. Nothing, unless it is appended to."""
+    from rashomon_lab.ingest.imports.stored import Stored
     from rashomon_lab.study.identity import name_taken
+
+    if replace and append:
+        raise InputError("Give --append or --replace, not both.")
+    is_taken = loaded_fits(out, study) or checkpoints.read_plans(out.results, study)
+    if not is_taken or replace:
+        return Stored()
+    if not append:
+        raise name_taken(study, "already", "To add windows to it, give --append.")
+    with connect(out.warehouse, need_marts=False) as warehouse:
+        row, windows, features = (
+            records(warehouse, f"from raw.{table} where study = ? order by all", [study])
+            for table in ("studies", "windows", "features")
+        )
+    if not row or row[0]["source"] != source:
+        raise name_taken(study, "from another source, which this cannot add windows to")
+    if not windows:
+        raise name_taken(study, "by an earlier version, which did not keep the names of windows")
+    return Stored([each["label"] for each in windows], [each["feature"] for each in features])
+
+
+def store_brought(
+    out: Output, studies: Mapping[str, Mapping[str, list[Any]]], append: bool
+) -> None:
+    """Load whole studies, or more windows of them, and publish."""
     from rashomon_lab.warehouse.load import Study, load
 
-    studies = read_import(shap, scores, study)
-    with out.exclusive():
-        taken = {each.study for each in loaded_fits(out)}
-        taken |= {plan.study for plan in checkpoints.read_plans(out.results)}
-        if not replace and (clash := taken & set(studies)):
-            raise name_taken(min(clash), "already")
-        load(
-            out.warehouse,
-            [
-                Study(name, {table: [rows] for table, rows in tables.items()}, replace=True)
-                for name, tables in studies.items()
-            ],
-        )
-        for name in studies:
-            _delete_results(out, name)
-        publish(out)
-    return list(studies)
+    if idle := [name for name, tables in studies.items() if not tables]:
+        terminal.note(f"Nothing to add to {', '.join(idle)}: these windows are stored already.")
+    load(out.warehouse, [Study(n, tables, not append) for n, tables in studies.items() if tables])
+    for name in studies:
+        _delete_results(out, name)
+    publish(out)
 
 
 def drop_study(out: Output, study: str) -> None:

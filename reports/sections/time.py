@@ -94,12 +94,35 @@ SECTION = Section(
             "Where does the disagreement come from?",
             "Agreement of two single models that differ in one thing. The shortest bar is the "
             "main source.",
-            """select study, engine, method, eps, 'another ' || source as source,
+            """select study, engine, method, eps,
+                case source
+                    when 'refit' then 'another window: the refit alone'
+                    when 'period' then 'another window: its rows alone'
+                    else 'another ' || source
+                end as source,
                 mean_spearman as spearman, mean_spearman as position, mean_kendall as kendall,
                 mean_jaccard as jaccard, n_pairs as pairs
             from marts.disagreement_sources where mean_spearman is not null""",
-            lambda step: rho_bars("source", 28),
+            lambda step: rho_bars("source", 34),
             "No two sound members can be compared in this view.",
+        ),
+        Exhibit(
+            "story_shifts",
+            "Did a refit move the story?",
+            "Each window's good models against those before them, at the headline ε.",
+            """select study, engine, method, window_id as "Window",
+                if(moved, 'yes', 'no') as "Moved", message as "How"
+            from marts.story_shifts order by window_id""",
+            empty=ONE_WINDOW,
+        ),
+        Exhibit(
+            "signed_claims",
+            "Signed claims",
+            "What each check found as its window arrived.",
+            """select study, name as "Claim", window_id as "Window",
+                if(holds, 'yes', 'no') as "Holds", message as "Why"
+            from marts.claim_history where withdrawn_at is null order by name, window_id""",
+            empty="No claim is signed. rashomon sign stores one.",
         ),
         Exhibit(
             "temporal_stability",

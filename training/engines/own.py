@@ -128,7 +128,7 @@ def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
             plain = attempt(_fit, name, model, task, [f"f{i}" for i in range(len(task.features))])
             outcome = outcome if isinstance(plain, Exception) else plain
         found.append(
-            Failure(name, _family(model), outcome) if isinstance(outcome, Exception) else outcome
+            Failure(name, family_of(model), outcome) if isinstance(outcome, Exception) else outcome
         )
     return found
 
@@ -147,7 +147,7 @@ def _fit(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
 
     model.fit(frame(task.X), task.y.copy())
     explainers = explainers_for(model, predict, task.effort, table=frame)
-    return Candidate(name, _family(model), predict, explainers, pairs)
+    return Candidate(name, family_of(model), predict, explainers, pairs)
 
 
 def _seeded_copy(given: Any, seed: int) -> Any:
@@ -165,9 +165,9 @@ def _seeded_copy(given: Any, seed: int) -> Any:
     return model.set_params(**dict.fromkeys(unset, seed)) if unset else model
 
 
-def _family(model: Any) -> str:
+def family_of(model: Any) -> str:
     if isinstance(model, Pipeline):
-        return _family(model[-1])
+        return family_of(model[-1])
     if type(model).__module__.startswith("sklearn.linear_model"):
         return "Linear"
     name = type(model).__name__.removesuffix("Regressor")

@@ -24,7 +24,7 @@ def explain_table(
     model: Any, given: Any, background: Any, pairs: bool, output: str | None, cores: int, seed: int
 ) -> tuple[frames.Table, Attribution]:
     """The rows as a frame or an array, and their values: exact if they pass, and else sampled."""
-    raw = _is_raw(model, output)
+    raw = is_raw(model, output)
     table = frames.as_table(given, "X")
     order = frames.model_order(model, table, "X")
     tables = [frames.in_order(table, order)]
@@ -80,7 +80,7 @@ class Refused(InputError):
     """The model's own library raised an error on the user's rows."""
 
 
-def _is_raw(model: Any, output: str | None) -> bool:
+def is_raw(model: Any, output: str | None) -> bool:
     name = type(model).__name__
     if output not in OUTPUTS:
         raise InputError(f'output must be "raw" or "probability", or be left out, not {output!r}.')
@@ -120,7 +120,7 @@ def _outputs(
     model: Any, raw: bool, tables: list[frames.Table], kind: Callable[[frames.Table], Any]
 ) -> tuple[Output, np.ndarray]:
     """The function that is explained, and what it gives for the rows of the tables."""
-    with _refusing(model, "X"):
+    with refusing(model, "X"):
         output = output_of(model, raw, kind(tables[0][:SAMPLE_ROWS]))
 
     def predict(rows: frames.Table) -> np.ndarray:
@@ -128,11 +128,11 @@ def _outputs(
 
     # Much of the cost of predicting is by the call. After a fault, a call for each table finds it.
     if len(tables) > 1 and (both := frames.stacked(tables)) is not None:
-        with suppress(InputError), _refusing(model, "X"):
+        with suppress(InputError), refusing(model, "X"):
             return predict, _finite(model, "X", predict(both))
     outputs = []
     for label, table in zip(("X", "background"), tables, strict=False):
-        with _refusing(model, label):
+        with refusing(model, label):
             outputs.append(_finite(model, label, predict(table)))
     return predict, np.concatenate(outputs)
 
@@ -147,7 +147,7 @@ def _finite(model: Any, label: str, outputs: np.ndarray) -> np.ndarray:
 
 
 @contextmanager
-def _refusing(model: Any, label: str) -> Iterator[None]:
+def refusing(model: Any, label: str) -> Iterator[None]:
     name = type(model).__name__
     try:
         yield

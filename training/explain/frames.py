@@ -64,16 +64,28 @@ def names_of(table: Table) -> list[str]:
 def model_order(model: Any, table: Table, name: str) -> list[int]:
     """For each of the model's columns, its index in the table: by name, where both have names."""
     names, fitted, width = names_of(table), _fitted_names(model), table.shape[1]
-    # Libraries invent names for an array's columns.
-    is_invented = all(each in (f"{i}", f"Column_{i}") for i, each in enumerate(fitted))
     order = _order(names, fitted)
     if order is not None:
         return order
-    if names and not is_invented:
+    if names and fitted_with_names(model):
         raise InputError(f"{name} must have the model's columns: {_difference(names, fitted)}.")
     if len(fitted) not in (0, width):
         raise InputError(f"The model was fitted on {len(fitted)} columns, but {name} has {width}.")
     return list(range(width))
+
+
+def fitted_with_names(model: Any) -> bool:
+    """Libraries invent names for an array's columns."""
+    return any(each not in (f"{i}", f"Column_{i}") for i, each in enumerate(_fitted_names(model)))
+
+
+def model_columns(model: Any, table: Table) -> list[int]:
+    """As `model_order`, where the table may have more columns than the model."""
+    fitted = set(map(_as_lightgbm_spells, _fitted_names(model)))
+    used = [i for i, name in enumerate(names_of(table)) if _as_lightgbm_spells(name) in fitted]
+    if not used:
+        return model_order(model, table, "X")
+    return [used[i] for i in model_order(model, table.iloc[:, used], "X")]
 
 
 def in_order(table: Table, order: list[int]) -> Table:

@@ -126,7 +126,28 @@ create table raw.signed_claims (
     name varchar not null,
     claim varchar not null, -- a JSON object
     data_hash varchar,
-    last_window_id integer not null,
     signed_at timestamp not null,
     withdrawn_at timestamp
+);
+
+-- What a signed claim's check found, on the windows from first_window_id to window_id.
+create table raw.claim_checks (
+    study varchar not null,
+    name varchar not null,
+    signed_at timestamp not null,
+    window_id integer not null,
+    first_window_id integer not null,
+    test_end timestamp,
+    holds boolean not null,
+    support double,
+    objection varchar,
+    message varchar not null
+);
+
+-- Of the table that a study last read, to tell which of its rows a later table restates.
+create table raw.row_hashes (
+    study varchar not null,
+    step bigint not null,
+    "time" timestamp,
+    row_hash ubigint not null
 );

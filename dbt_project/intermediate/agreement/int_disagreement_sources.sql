@@ -12,10 +12,20 @@ with pairs as (
 
 -- A pair of methods counts for each of the two.
 sided as (
-    select * from pairs
+    select set_id, source, spearman, kendall, jaccard from pairs
+
     union all
-    select * replace (set_id_b as set_id) from pairs
+
+    select set_id_b as set_id, source, spearman, kendall, jaccard from pairs
     where source = 'method'
+
+    union all
+
+    select a.set_id, source, spearman, kendall, jaccard
+    from {{ ref('int_same_row_pairs') }}
+    inner join {{ ref('int_sound_members') }} as a on earlier = a.explanation_id
+    inner join {{ ref('int_sound_members') }} as b
+        on later = b.explanation_id and a.set_id = b.set_id and a.family = b.family
 )
 
 select

@@ -26,7 +26,8 @@ neighbours as (
         own.feature_id,
         max(correlation) as correlation,
         arg_max(other.feature, other.share) filter (own.share < {{ var('borrowed_share') }} * other.share)
-            as lender
+            as lender,
+        arg_max(other.feature, other.share) filter (correlation > 0 and other.share > own.share / 10) as sharer
     from {{ ref('int_feature_stability') }} as own
     inner join {{ ref('int_sets') }} using (set_id)
     inner join ties using (study, level)
@@ -38,7 +39,7 @@ neighbours as (
 
 margins as (
     select
-        set_id, subject_id, segment_id, leg,
+        set_id, window_id, subject_id, segment_id, leg,
         if(leg = 'fall' or kind = 'lowers', -1, 1) as sign,
         sign * if(leg = 'whole', effect, change) as margin,
         -- In a segment, the scatter is doubled along with the curve.
@@ -96,6 +97,7 @@ select
     pooled.* exclude (largest),
     margin_to_noise,
     lender,
+    sharer,
     {{
         objection(
             has_few_rows="coalesce(n_windows_weighed, 0) < 2 or n_legs < if(kind = 'bends', 2, 1)",

@@ -4,7 +4,7 @@
 {{ config(materialized="ephemeral") }}
 
 with totals as (
-    select explanation_id, level, segment_id, block, {{ ordered('sum', 'value') }} as block_total
+    select explanation_id, level, segment_id, block, fsum(value) as block_total
     from {{ ref('int_block_importances') }}
     group by all
 )

@@ -63,7 +63,7 @@ widths as (
 
 margins as (
     select
-        set_id, {{ pair }}, margin, row_variance, degrees,
+        set_id, window_id, {{ pair }}, margin, row_variance, degrees,
         val_mae / sqrt(n_independent) as training_error,
         strength * slope as shift,
         strength * strength * slope_variance as shift_variance,

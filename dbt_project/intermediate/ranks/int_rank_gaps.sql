@@ -12,6 +12,7 @@ with features as (
 margins as (
     select
         a.scope_id,
+        a.window_id,
         a.position as leader,
         b.position as follower,
         a.share - b.share as margin,
@@ -41,7 +42,8 @@ cuts as (
         fewest_degrees,
         min(margin_to_noise) over behind_cut as margin_to_noise,
         bool_or(is_reversed) over behind_cut as is_reversed,
-        bool_or(has_drifted) over behind_cut as has_drifted
+        bool_or(has_drifted) over behind_cut as has_drifted,
+        min(drift_window) over behind_cut as drift_window
     from pairs
     window behind_cut as (partition by scope_id, leader order by follower desc)
 )
@@ -52,6 +54,7 @@ select
     min(fewest_degrees) as fewest_degrees,
     round(min(margin_to_noise), 6) as margin_to_noise,
     bool_or(is_reversed) as is_reversed,
-    bool_or(has_drifted) as has_drifted
+    bool_or(has_drifted) as has_drifted,
+    min(drift_window) as drift_window
 from cuts
 group by all

@@ -21,7 +21,7 @@ votes as (
 -- Validation rows decide who is within ε, and test rows, which chose nothing, give the margin.
 margins as (
     select
-        set_id, variable, family, exponent, test_rise, row_variance, degrees,
+        set_id, window_id, variable, family, exponent, test_rise, row_variance, degrees,
         pow(1 + eps, exponent) - 1 as allowed,
         val_rise <= allowed or coalesce(has_abstainer, false) as is_within,
         if(is_within, 0, coalesce(n_using, 0) / n_members) as support,

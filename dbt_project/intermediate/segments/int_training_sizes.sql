@@ -17,7 +17,10 @@ with parts as (
     from {{ ref('stg_windows') }}
 )
 
-select study, window_id, segment_id, part * n_train / coalesce(label_span, 1) as n_independent
+-- Models that came fitted are taken to have learnt from as many rows as they were scored on.
+select
+    study, window_id, segment_id,
+    part * coalesce(n_train, n_val + n_test) / coalesce(label_span, 1) as n_independent
 from parts
 inner join {{ ref('stg_windows') }} using (study, window_id)
 inner join {{ ref('stg_studies') }} using (study)

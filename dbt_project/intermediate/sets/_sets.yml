@@ -13,3 +13,5 @@ models:
     description: One row per set_id that has a member, with those counts summed.
   - name: int_set_windows
     description: One row per set_id and window, with the count of its distinct members.
+  - name: int_headlines
+    description: One row per study, with the ε that is shown first.

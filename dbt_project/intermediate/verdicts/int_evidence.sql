@@ -47,6 +47,7 @@ sets as (
 select
     sets.*,
     skills.* exclude (study, engine),
+    source,
     source = 'trained' as is_trained,
     metric,
     is_gain,

@@ -23,16 +23,21 @@ tops as (
         bool_or(position <= {{ depth }} and holds) as has_claim,
         count(*) filter (position <= needed_depth and not holds) = 0 as each_cut_holds,
         bool_or(position <= needed_depth and objection = 'drift') as has_drifted,
+        min(drift_window) filter (position <= needed_depth and objection = 'drift') as drift_window,
         first(objection order by position) as first_objection
     from claims
     group by all
 ),
 
+-- Where the window is to blame, so is whichever of its two parts agrees less.
 sources as (
     select
         set_id,
         'feature' as level,
-        first(source order by round(mean_spearman, 9), source) as main_source
+        first(source order by round(mean_spearman, 9), source) filter (source not in ('refit', 'period'))
+            as whole,
+        first(source order by round(mean_spearman, 9), source) filter (source in ('refit', 'period')) as part,
+        if(whole = 'window', coalesce(part, whole), whole) as main_source
     from {{ ref('int_disagreement_sources') }}
     where mean_spearman < 1 - 1e-9
     group by all

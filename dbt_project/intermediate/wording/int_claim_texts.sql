@@ -19,6 +19,7 @@ effects as (
     select
         set_id, level, segment_id, support, margin_to_noise, objection, kind,
         concat(feature, '=' || label) as subject,
+        case when objection is null and sharer is not null then 'shares_credit' end as caveat,
         case
             when direction = 'disputed'
                 then if(effect_min < 0 and effect_max > 0, 'disputed_sign', 'disputed_shape')
@@ -30,7 +31,7 @@ effects as (
         map {
             'subject': concat(feature, ' = ' || label),
             'units': coalesce(target_units, sentences['unknown_units']),
-            'other': lender,
+            'other': coalesce(lender, sharer),
             'size': {{ figure('abs(effect)') }},
             {% for name in ['low_value', 'high_value', 'effect_min', 'effect_max'] %}
                 '{{ name }}': {{ figure(name) }}{{ ',' if not loop.last }}
@@ -93,6 +94,7 @@ phrased as (
                 when objection is null then if(support = 1, 'upheld_by_all', 'upheld')
                 when not is_said then 'objection_' || objection
             end,
+            caveat,
             case when kind = 'needs' and engine != 'quick' and code != 'needs_untried' then 'stand_in' end
         ] as codes
     from claims
@@ -102,6 +104,6 @@ phrased as (
 )
 
 select
-    * exclude (own_fields, fields, sentences, codes, is_said),
+    * exclude (own_fields, fields, sentences, codes, is_said, caveat),
     {{ say_all('codes') }} as message
 from phrased

@@ -40,6 +40,8 @@ select
     case
         when verdict = 'stable' then []
         when obstacle like 'outdated%' then ['advise_new_run']
+        when source = 'compared' and obstacle is not null
+            then ['advise_compare_' || if(obstacle in ('no_skill', 'one_window'), obstacle, 'more')]
         when obstacle = 'no_skill'
             then ['advise_skill' || if(is_differenced, '_differenced', '') || if(is_as_given, '_as_is', '')]
         when obstacle = 'one_window' then [if(is_trained, 'advise_windows', 'advise_import_windows')]
@@ -61,14 +63,18 @@ select
             if(verdict = 'unstable', 'advise_no_ranking', 'advise_tiers'),
             case when level = 'feature' and has_rows and has_groups then 'advise_groups' end,
             case
+                when main_source = 'period' and not has_drifted then 'advise_periods'
+                when source = 'compared' then 'advise_compare_more'
                 when not is_trained then if(has_rows, 'advise_import_more', 'advise_import_more_rows')
                 when has_drifted then 'advise_since_change'
-                when main_source = 'window' then if(is_differenced, 'advise_each_window', 'advise_difference')
+                when main_source in ('window', 'refit')
+                    then if(is_differenced, 'advise_each_window', 'advise_difference')
                 else 'advise_more_evidence'
             end
         ]
     end as advice_codes,
     case
+        when source = 'compared' then ['fitting_unchecked']
         when not is_trained then ['skill_unchecked', if(has_rows, 'drift_unchecked', 'noise_unchecked')]
     end as unchecked_codes
 from verdicts

@@ -26,6 +26,11 @@ windows as (
     select study, window_id as worst_window, test_start, test_end from {{ ref('stg_windows') }}
 ),
 
+drifts as (
+    select study, window_id as drift_window, strftime(test_start, '%Y-%m-%d') as drift_date
+    from {{ ref('stg_windows') }}
+),
+
 figures as (
     select
         *,
@@ -36,6 +41,7 @@ figures as (
             'needed': '{{ var("min_members") }}',
             'coverage': {{ percent('least_coverage') }},
             'eps': printf('%g', enough_eps),
+            'since': coalesce(drift_date, 'window ' || drift_window),
             'metric': upper(metric),
             'window': concat(
                 worst_window, strftime(test_start, ' (%Y-%m-%d to ') || strftime(test_end, '%Y-%m-%d)')
@@ -54,6 +60,7 @@ figures as (
     from {{ ref('int_verdict_codes') }}
     cross join templates
     left join windows using (study, worst_window)
+    left join drifts using (study, drift_window)
 ),
 
 phrased as (

@@ -201,7 +201,8 @@ models:
       - *engine
       - *method
       - *eps
-      - {name: source, data_type: varchar, description: "What differs: seed, family, window or method."}
+      - {name: source, data_type: varchar, 
+          description: "What differs: seed, family, method or window. Refit and period are the two parts of window."}
       - *mean_spearman
       - *std_spearman
       - *min_spearman

@@ -14,5 +14,6 @@ select
     n_sound,
     set_id
 from {{ ref('int_set_totals') }}
-cross join (values ('seed'), ('family'), ('window'), ('method')) as sources (source)
+cross join (values ('seed'), ('family'), ('window'), ('refit'), ('period'), ('method'))
+    as sources (source)
 left join {{ ref('int_disagreement_sources') }} using (set_id, source)

@@ -9,7 +9,7 @@ models:
       - holds: {arguments: {rule: "list_contains(eps, headline_eps)"}}
     columns:
       - &study {name: study, data_type: varchar, description: The study's name.}
-      - {name: source, data_type: varchar, description: trained or imported.}
+      - {name: source, data_type: varchar, description: "trained, imported or compared."}
       - {name: metric, data_type: varchar,
           description: "The validation score that decides membership: mae, rmse or ic."}
       - {name: eps, data_type: "double[]", description: The tolerances ε.}
@@ -66,6 +66,7 @@ models:
       - {name: best_naive, data_type: varchar, description: The naive forecast with the least test MAE.}
       - {name: naive_val_mae, data_type: double, description: The least validation MAE of a naive forecast.}
       - {name: naive_test_mae, data_type: double, description: The least test MAE of a naive forecast.}
+      - {name: label, data_type: varchar, description: What an import or a comparison calls it.}
       - {name: window_key, data_type: varchar, description: A hash of the window's cut-offs and rows.}
       - {name: rows_hash, data_type: varchar, description: A hash of the rows up to the window's end.}
 

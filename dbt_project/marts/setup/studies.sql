@@ -1,9 +1,5 @@
 with headlines as (
-    select
-        study,
-        first(eps order by round(abs(eps - {{ var('headline_eps') }}), 12), eps) as headline_eps
-    from {{ ref('stg_tolerances') }}
-    group by all
+    select study, eps as headline_eps from {{ ref('int_headlines') }}
 )
 
 select

@@ -27,6 +27,7 @@ select
     best_naive,
     naive_val_mae,
     naive_test_mae,
+    label,
     window_key,
     rows_hash
 from {{ ref('int_splits') }}

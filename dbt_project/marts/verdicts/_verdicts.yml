@@ -51,7 +51,7 @@ models:
       - &advice {name: advice, data_type: varchar, description: What to try. NULL when stable.}
       - &not_checked {name: not_checked, data_type: varchar, description: What an import could not show.}
       - {name: main_source, data_type: varchar,
-          description: "The source whose pairs agree least: seed, family, window or method. NULL if all agree."}
+          description: "The source whose pairs agree least, as in disagreement_sources. NULL if all agree."}
       - &skill {name: skill, data_type: double,
           description: "By what part the best models' test error is below the best naive forecast's, over
             all windows. Under the metric ic, by how much their IC is higher. NULL for imports."}

@@ -1,0 +1,7 @@
+models:
+  - name: int_same_row_shares
+    description: One row per explanation, side and feature.
+  - name: int_same_row_pairs
+    description: One row per pair of explanations and source, refit or period.
+  - name: int_share_shifts
+    description: One row per set_id, window and feature.

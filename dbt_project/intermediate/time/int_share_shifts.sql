@@ -1,0 +1,131 @@
+-- How far each feature's share moved from one window's members to the next, and how far noise moves it.
+with members as (
+    select set_id, study, window_id, explanation_id, family
+    from {{ ref('int_sound_members') }}
+    semi join {{ ref('int_headlines') }} using (study, eps)
+    where is_distinct
+),
+
+candidates as (
+    select
+        set_id, family, side, feature_id, share, true as is_same_rows,
+        window_id + if(side = 'earlier', 1, 0) as window_id
+    from members
+    inner join {{ ref('int_same_row_shares') }} using (explanation_id)
+
+    union all by name
+
+    select
+        set_id, family, side, feature_id, share, false as is_same_rows,
+        window_id + if(side = 'earlier', 1, 0) as window_id
+    from members
+    inner join {{ ref('int_importances') }} using (explanation_id)
+    cross join (values ('earlier'), ('later')) as sides (side)
+    where level = 'feature'
+),
+
+-- Members of one family err alike.
+sides as (
+    select
+        set_id, window_id, feature_id, is_same_rows, side,
+        {{ ordered('avg', 'coalesce(share, 0)') }} as share,
+        coalesce({{ ordered('var_samp', 'share') }}, 0) / count(distinct family) as variance
+    from candidates
+    group by all
+),
+
+shifts as (
+    select
+        set_id, window_id, feature_id, is_same_rows,
+        earlier.share as share_before,
+        later.share,
+        later.share - earlier.share as shift,
+        earlier.variance + later.variance as member_variance
+    from sides as earlier
+    inner join sides as later using (set_id, window_id, feature_id, is_same_rows)
+    where earlier.side = 'earlier' and later.side = 'later'
+    qualify is_same_rows = bool_or(is_same_rows) over (partition by set_id, window_id)
+),
+
+-- In a regression on n rows, a share has a standard error of about MAE / √n over the total importance.
+sizes as (
+    select
+        set_id, study, window_id,
+        {{ ordered('avg', 'total_importance') }} as total,
+        max(n_rows) as n_explained
+    from members
+    inner join {{ ref('int_explanations') }} using (study, window_id, explanation_id)
+    group by all
+),
+
+closest as (
+    select study, id_a as feature_id, max(correlation) as correlation
+    from {{ ref('int_level_correlations') }}
+    where level = 'feature'
+    group by all
+),
+
+variances as (
+    select
+        set_id, study, window_id, feature_id, feature,
+        case when splitting = 'rolling_origin' then n_independent end as n_growing,
+        coalesce(share_variance, 0) as row_variance,
+        coalesce(pow(val_mae / nullif(total, 0), 2), 0)
+        / coalesce(n_independent, n_explained, {{ var('assumed_rows') }})
+        / greatest(1 - pow(coalesce(correlation, 0), 2), 1e-6) as training_variance
+    from {{ ref('int_window_importances') }}
+    inner join sizes using (set_id, window_id)
+    inner join {{ ref('stg_studies') }} using (study)
+    inner join {{ ref('int_set_windows') }} using (set_id, window_id)
+    left join (from {{ ref('int_training_sizes') }} where segment_id = 0) using (study, window_id)
+    left join closest using (study, feature_id)
+    where level = 'feature'
+),
+
+paired as (
+    select
+        shifts.*,
+        later.feature,
+        member_variance + if(is_same_rows, 0, earlier.row_variance + later.row_variance) as own_variance,
+        earlier.training_variance + later.training_variance as training_variance,
+        -- Growing windows share most of their training rows, though models weigh the new ones more.
+        coalesce(least(1, 2 * (1 - earlier.n_growing / later.n_growing)), 1) as unshared
+    from shifts
+    inner join variances as later using (set_id, window_id, feature_id)
+    inner join variances as earlier
+        on
+            shifts.set_id = earlier.set_id and shifts.window_id = earlier.window_id + 1
+            and shifts.feature_id = earlier.feature_id
+),
+
+noisy as (
+    select
+        *,
+        sqrt(pow({{ var('gap_errors') }}, 2) + 2 * ln(count(*) over chart)) as n_errors,
+        -- The scatter of earlier shifts, by a measure that a real change among them does not inflate.
+        if(count(*) over past >= 3, 1.4826 * median(abs(shift)) over past, 0) as scatter,
+        n_errors * greatest(sqrt(own_variance + unshared * training_variance), scatter) as noise,
+        rank() over (chart order by share desc) = 1
+        and rank() over (chart order by share_before desc) > 1 as takes_the_lead,
+        shift + coalesce(sum(shift) over past, 0) as long_shift,
+        n_errors * sqrt(own_variance + training_variance) as long_noise
+    from paired
+    window
+        chart as (partition by set_id, window_id),
+        past as (
+            partition by set_id, feature_id order by window_id
+            rows between {{ var('shift_memory') }} preceding and 1 preceding
+        )
+)
+
+-- A model with a long memory learns a new leader in small steps. These count together when it arrives.
+select
+    set_id, window_id, feature_id, feature, is_same_rows, share_before, share, shift, takes_the_lead,
+    round(
+        greatest(
+            abs(shift) / greatest(noise, {{ var('min_shift') }}),
+            if(takes_the_lead, long_shift, 0) / greatest(long_noise, {{ var('min_shift') }})
+        ),
+        6
+    ) as shift_to_noise
+from noisy

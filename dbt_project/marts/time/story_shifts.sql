@@ -1,0 +1,53 @@
+with templates as (
+    {{ sentences() }}
+),
+
+features as (
+    select
+        *,
+        map {
+            'subject': feature,
+            'before': printf('%.0f%%', 100 * share_before),
+            'after': printf('%.0f%%', 100 * share)
+        } as fields,
+        {{ say("if(takes_the_lead, 'shift_to_the_lead', 'shift_of')") }} as part
+    from {{ ref('int_share_shifts') }}
+    cross join templates
+),
+
+windows as (
+    select
+        set_id,
+        window_id,
+        is_same_rows,
+        max(shift_to_noise) as shift_to_noise,
+        {% for name, value in [('features', 'feature'), ('shifts', 'shift'), ('parts', 'part')] %}
+            coalesce(list({{ value }} order by shift desc, feature) filter (shift_to_noise > 1), [])
+                as {{ name }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from features
+    group by all
+),
+
+phrased as (
+    select
+        *,
+        shift_to_noise > 1 as moved,
+        map {
+            'window': coalesce(label, concat(window_id, strftime(test_end, ' (to %Y-%m-%d)'))),
+            'subject': {{ in_words('parts[:5]') }}
+        } as fields,
+        [
+            if(moved, 'story_moved', 'story_steady'),
+            case when moved and not is_same_rows then 'story_on_other_rows' end
+        ] as codes
+    from windows
+    inner join {{ ref('int_sets') }} using (set_id)
+    left join {{ ref('stg_windows') }} using (study, window_id)
+    cross join templates
+)
+
+select
+    study, engine, method, window_id, moved, features, shifts, shift_to_noise, is_same_rows,
+    {{ say_all('codes') }} as message
+from phrased
