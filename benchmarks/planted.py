@@ -124,7 +124,9 @@ def _credit(random: np.random.Generator) -> Draw:
     effects = np.array([1.1, 0.6, 0.3, 0, 0])[random.permutation(len(FEATURES))]
     y = random.random(len(X)) < 1 / (1 + np.exp(2.9 - X @ effects))
     table = pd.DataFrame(X, columns=FEATURES).assign(y=y.astype(float))
-    return _as_is(table, dict(zip(FEATURES, effects, strict=True)), [], metric="rmse")
+    return _as_is(
+        table, dict(zip(FEATURES, effects, strict=True)), [], metric="rmse", task="regression"
+    )
 
 
 def _as_is(table: pd.DataFrame, effects: dict, clear: list[set[str]], **more: Any) -> Draw:

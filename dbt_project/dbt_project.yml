@@ -16,6 +16,7 @@ on-run-end: "{{ mark_marts_fresh(results) }}"
 # marts/setup/thresholds.sql.
 vars:
   headline_eps: 0.05
+  headline_eps_of_classes: 0.02
   additivity_tolerance: 0.0001
   importance_ratio_limit: 10
   top_fraction: 0.3
@@ -44,6 +45,8 @@ vars:
   assumed_rows: 200
   judged_windows: 3
   verdict_depth: 3
+  reason_depth: 4
+  reason_rows: 200
   min_weight: 0.05
   max_claim_depth: 50
   min_skill: 0.02

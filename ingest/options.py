@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+Layout = Literal["series", "dated_records", "records"]
+"""Records stand alone: their times may repeat or be irregular, or they have none."""
+
 
 def as_list(given: Any) -> list[Any]:
     return [given] if isinstance(given, str | int | float) else list(given)
@@ -19,6 +22,12 @@ class DataOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     target: str | None = Field(None, description="The column to forecast.")
+    task: Literal["regression", "classification"] | None = Field(
+        None, description="regression, or classification (the default for a target of two values)."
+    )
+    positive: str | None = Field(
+        None, description="The class whose log-odds are explained (default: the rarer of two)."
+    )
     time: tuple[str, ...] = Field((), description="The time column, or several, as in date,hour.")
     id: tuple[str, ...] = Field((), description="The column or columns that name a series.")
     wide: bool = Field(False, description="Each numeric column is a series.")
@@ -45,6 +54,14 @@ class DataOptions(BaseModel):
     features_as_is: bool = Field(
         False, description="The columns are finished features: add no lags and no calendar."
     )
+    timeless: bool = Field(
+        False,
+        description="With --features-as-is: take no column for the time, and split at random.",
+    )
+    cluster: str | None = Field(
+        None, description="With no time: a column, such as a customer, whose rows stay together."
+    )
+    key: str | None = Field(None, description="With --features-as-is: the column that names rows.")
     table: str | None = Field(
         None, description="The sheet of a workbook, table of a DuckDB file or file in a zip."
     )
@@ -57,6 +74,11 @@ class DataOptions(BaseModel):
     largest: int | None = Field(
         None, gt=0, description="Keep only this many series, those with the largest total."
     )
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _any_value_is_a_class(cls, given: Any) -> str | None:
+        return None if given is None else str(given)
 
     @field_validator("encoding")
     @classmethod

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rashomon_lab.ingest.read.files import Frame
     from rashomon_lab.reports.charts import Charts
     from rashomon_lab.reports.checks import Answer, Names
+    from rashomon_lab.reports.reasons import Why
 
 DEFAULT_OUT = Path("rashomon-out")
 
@@ -98,6 +99,12 @@ class Lab:
             signing.withdraw(self.out, name, self.study)
         store.redraw(self.out)
 
+    def why(self, key: Any, **view: Any) -> Why:
+        """An explained row's prediction and reasons. Takes the keywords of `verdict`."""
+        from rashomon_lab.reports.reasons import why
+
+        return why(self.out.warehouse, str(key), **{"study": self.study} | view)
+
     def charts(self, **view: Any) -> Charts:
         """The report's Altair charts by name. Takes the keywords of `verdict`."""
         from rashomon_lab.reports.charts import charts
@@ -127,7 +134,7 @@ def run(
     """Train, explain, load and report one study.
 
     `data` is a frame, a file, a study file or a benchmark's name, and `settings` are the options of
-    `rashomon run`. `models` are your own regressors by name: they run alone, or beside `engine`.
+    `rashomon run`. `models` are your own models by name: they run alone, or beside `engine`.
     """
     from rashomon_lab.study import appending, sources, stages, store
 

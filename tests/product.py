@@ -45,6 +45,17 @@ def shops(days=260):
     return panel
 
 
+def loans(count, seed=0):
+    """Debt raises the log-odds of default, and income lowers them half as much. Age is idle."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(count, 3)), columns=["debt", "income", "age"])
+    frame["region"] = rng.choice(["north", "mid", "south"], count)
+    local = frame["region"].map({"north": 0.3, "mid": 0, "south": -0.3})
+    is_bad = rng.logistic(size=count) < -2.2 + 1.6 * frame["debt"] - 0.8 * frame["income"] + local
+    frame["outcome"] = np.where(is_bad, "default", "repaid")
+    return frame.assign(loan=[f"L{n}" for n in range(count)])
+
+
 def start(*args, mark="", **popen):
     """`mark` goes into the environment, where every process that this one starts inherits it."""
     return subprocess.Popen(

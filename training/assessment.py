@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -38,13 +38,16 @@ class Assessment:
         """The features of the explained rows."""
         return self.window.test.X[self.window.explained]
 
+    def _window_for(self, model: Candidate) -> Window:
+        return self.window.numbered if model.takes_text else self.window
+
     def predict(self, model: Candidate | Failure, left_out: str | None = None) -> None:
         row = {"model": model.name, "family": model.family, "left_out": left_out}
         self.models[model.name] = row
         if isinstance(model, Failure):
             row["failure"] = _in_words(model.reason)
             return
-        outcome = attempt(_forecast, model, self.window)
+        outcome = attempt(_forecast, model, self._window_for(model))
         if isinstance(outcome, Exception):
             row["failure"] = _in_words(outcome)
             return
@@ -55,10 +58,13 @@ class Assessment:
 
     def explain(self, model: Candidate, method: str, part: np.ndarray | None = None) -> None:
         """All explained rows, or the `part` of them at those indices."""
-        row, row_ids, X = {"model": model.name, "method": method}, self.window.explained, self.rows
+        row, window = {"model": model.name, "method": method}, self._window_for(model)
+        row_ids = window.explained
+        X = window.test.X[row_ids] if model.takes_text else self.rows
         if part is not None:
             row_ids, X = row_ids[part], X[part]
-        result = attempt(_explain, model, method, X, self.window.background_X)
+        named = np.flatnonzero(np.isin(row_ids, window.named))
+        result = attempt(_explain_with, named, model, method, X, window.background_X)
         if isinstance(result, Exception):
             status = "not_applicable" if isinstance(result, NotApplicable) else "failed"
             self.explanations.append(row | {"status": status, "reason": _in_words(result)})
@@ -69,7 +75,8 @@ class Assessment:
 
     def explain_previous(self, model: Candidate, method: str, is_best: bool) -> None:
         """The rows of the window before. Of sampled models, only the best is worth it."""
-        window, (_, own) = self.window, self.attributions.get((model.name, method), (None, None))
+        window = self._window_for(model)
+        _, own = self.attributions.get((model.name, method), (None, None))
         if not (len(window.previous) and own and (is_best or own.is_exact)):
             return
         result = attempt(_explain, model, method, window.previous_X, window.background_X)
@@ -91,8 +98,8 @@ class Assessment:
         """Only where its interventional values are exact, since pairs come from the same trees."""
         _, single = self.attributions.get((model.name, "interventional"), (None, None))
         if model.pairs and single and single.is_exact:
-            errors = self.window.test.y - self.test[model.name]
-            sums = interaction_sums(model.pairs, self.window, errors)
+            errors = self.window.test.errors(self.test[model.name])
+            sums = interaction_sums(model.pairs, self._window_for(model), errors)
             self.interactions.append(sums.assign(model=model.name, method="interventional"))
 
     def tables(self) -> Tables:
@@ -125,6 +132,24 @@ def _explain(model: Candidate, method: str, X: np.ndarray, background: np.ndarra
     if method not in model.explainers:
         raise NotApplicable(f"{method} does not apply to {model.family} models")
     return model.explainers[method](X, background)
+
+
+def _explain_with(
+    named: np.ndarray, model: Candidate, method: str, X: np.ndarray, background: np.ndarray
+) -> Attribution:
+    """A slow method explains a sample of the rows, and then those of `named` that it lacks."""
+    result = _explain(model, method, X, background)
+    while result.rows is not None and len(lacking := np.setdiff1d(named, result.rows)):
+        more = _explain(model, method, X[lacking], background)
+        rows = np.concatenate([result.rows, lacking if more.rows is None else lacking[more.rows]])
+        errors = [each.std_error for each in (result, more) if each.std_error is not None]
+        result = replace(
+            result,
+            values=np.concatenate([result.values, more.values]),
+            rows=rows,
+            std_error=np.concatenate(errors) if len(errors) == 2 else None,
+        )
+    return result
 
 
 def _audit(result: Attribution, predictions: np.ndarray, row_ids: np.ndarray) -> dict[str, Any]:

@@ -31,7 +31,10 @@ def near_best(
         )
         database.register("forecasts", pa.table(forecasts))
         found = database.execute(
-            f"""with scored as (select *, 0 as split_id, 'val' as period, 0 as block from given),
+            f"""with scored as (
+                select *, 0 as split_id, 'val' as period, 0 as block, {rows.is_classes} as is_class
+                from given
+            ),
             predictions as not materialized (
                 select *, 0 as split_id, 'val' as period from forecasts
             ),

@@ -209,13 +209,15 @@ def _require_scores(connection: DuckDBPyConnection, metric: str, study: str | No
             where period = 'val' and metric = $metric
         )
         except (
-            select study from raw.rows where period = 'val'
+            select study from raw.rows inner join raw.studies using (study)
+            where period = 'val' and (task is not distinct from 'classification') = $of_classes
             group by study, window_id, step having count(*) >= $series
         )
         order by study""",
         {
             "study": study,
             "metric": metric,
+            "of_classes": metrics()[metric].get("of_classes", False),
             "series": int(metric_macros().fewest_series()) if across_series else 1,
         },
     ).fetchone()

@@ -41,11 +41,19 @@
 
 {# The scores that marts.model_scores and marts.naive_scores show as columns. marts.scores has all. #}
 {% macro scores_as_columns() -%}
-    {% for metric in ['mae', 'rmse', 'ic'] %}
+    {% for metric in ['mae', 'rmse', 'ic', 'log_loss', 'brier', 'auc'] %}
         {% for period in ['val', 'test'] %}
             max(score) filter (metric = '{{ metric }}' and period = '{{ period }}') as {{ period }}_{{ metric }}
             {{- ',' if not loop.last }}
         {% endfor %}
         {{- ',' if not loop.last }}
     {% endfor %}
+{%- endmacro %}
+
+
+{# An aggregate: what an effect adds to the probability of `n_rows` rows that lie halfway at `log_odds`. #}
+{% macro points(effect) -%}
+    round(100 * fsum(n_rows * (
+        {{ probability('log_odds + ' ~ effect ~ ' / 2') }} - {{ probability('log_odds - ' ~ effect ~ ' / 2') }}
+    )) / sum(n_rows), 6)
 {%- endmacro %}

@@ -76,7 +76,7 @@ from pooled
         when support < {{ var('min_support') }} then 'disagreement'
         when margin_to_noise <= 1 then 'noise'
         when {{ is_correlated }} then 'correlated'
-        when has_drifted then 'drift'
+        when has_drifted and is_timeless is not true then 'drift'
         when {{ is_unconfirmed }} then 'unconfirmed'
     end
 {%- endmacro %}

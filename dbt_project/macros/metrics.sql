@@ -4,6 +4,8 @@ choose the models that are worth explaining. So it holds plain Jinja, and nothin
 
 name          what --metric calls it
 loss          less is better; of a row's `prediction` and `actual`, or see across_series
+of_classes    the metric is of two classes: `actual` is 0 or 1 and `prediction` the log-odds. The loss may also
+              use `concordance`, whose mean is the AUC, and whose scatter gives DeLong's variance of it
 power         the score is the mean loss to the power 1 / this
 across_series the loss is an aggregate of `prediction_rank` and `actual_rank` over the series of a date
 is_gain       the score is minus the loss, and skill is a difference of scores and not a ratio
@@ -14,9 +16,17 @@ rewards_mean  a constant near the mean can beat the median, so it is one more na
         {'name': 'mae', 'loss': 'abs(prediction - actual)'},
         {'name': 'rmse', 'loss': 'pow(prediction - actual, 2)', 'power': 2, 'rewards_mean': true},
         {'name': 'ic', 'loss': '-corr(actual_rank, prediction_rank)', 'across_series': true, 'is_gain': true, 'rewards_mean': true},
+        {'name': 'log_loss', 'loss': 'greatest((1 - 2 * actual) * prediction, 0) + ln(1 + exp(-abs(prediction)))', 'of_classes': true, 'rewards_mean': true},
+        {'name': 'brier', 'loss': 'pow(' ~ probability('prediction') ~ ' - actual, 2)', 'of_classes': true, 'rewards_mean': true},
+        {'name': 'auc', 'loss': '-concordance', 'of_classes': true, 'is_gain': true, 'rewards_mean': true},
     ] -%}
         {{ caller(metric) }} {{ separator if not loop.last }}
     {%- endfor -%}
+{%- endmacro %}
+
+
+{% macro probability(log_odds) -%}
+    (1 / (1 + exp(least(-({{ log_odds }}), 700))))
 {%- endmacro %}
 
 
@@ -38,8 +48,8 @@ rewards_mean  a constant near the mean can beat the median, so it is one more na
 {#
 The mean loss of each forecast in each block of time, under every metric.
 
-`rows` has (split_id, period, row_id, block, step, actual), and `predictions` has (split_id, period,
-row_id, prediction) and the column `key`, which tells forecasts apart.
+`rows` has (split_id, period, row_id, block, step, actual, is_class), and `predictions` has (split_id,
+period, row_id, prediction) and the column `key`, which tells forecasts apart.
 
 A date on which a forecast ranks nothing counts as 0, or a few lucky dates would decide.
 #}
@@ -48,10 +58,51 @@ with by_row as (
     select
         split_id, period, {{ key }}, block, count(*) as n_units
         {% call(metric) metrics() %}
-            {% if not metric.get('across_series') %}, favg({{ metric.loss }}) as {{ metric.name }}{% endif %}
+            {% if not metric.get('across_series') and not metric.get('of_classes') %}
+                , favg({{ metric.loss }}) as {{ metric.name }}
+            {% endif %}
         {% endcall %}
     from {{ predictions }}
     inner join {{ rows }} using (split_id, period, row_id)
+    where not is_class
+    group by all
+),
+
+-- A row's placement is the share of the other class that it is rightly ranked against. Ties count half.
+placed as (
+    select
+        split_id, period, {{ key }}, block, actual, prediction,
+        count(*) over forecast as n_rows,
+        if(actual = 1, sum(actual) over forecast, n_rows - sum(actual) over forecast) as n_alike,
+        if(
+            actual = 1,
+            sum(1 - actual) over up_to - sum(1 - actual) over tied / 2,
+            n_rows - n_alike - sum(actual) over up_to + sum(actual) over tied / 2
+        ) / nullif(n_rows - n_alike, 0) as placement
+    from {{ predictions }}
+    inner join {{ rows }} using (split_id, period, row_id)
+    where is_class
+    window
+        forecast as (partition by split_id, period, {{ key }}),
+        up_to as (forecast order by prediction),
+        tied as (forecast order by prediction range between current row and current row)
+),
+
+concordant as (
+    select
+        *,
+        favg(placement) over (partition by split_id, period, {{ key }}) as area,
+        area + (placement - area) * n_rows / n_alike as concordance
+    from placed
+),
+
+by_class_row as (
+    select
+        split_id, period, {{ key }}, block, count(*) as n_units
+        {% call(metric) metrics() %}
+            {% if metric.get('of_classes') %}, favg({{ metric.loss }}) as {{ metric.name }}{% endif %}
+        {% endcall %}
+    from concordant
     group by all
 ),
 
@@ -60,6 +111,7 @@ rankable as (
         *,
         rank() over (same_date order by actual) + count(*) over (same_date order by actual) as actual_rank
     from {{ rows }}
+    where not is_class
     window same_date as (partition by split_id, period, step)
     qualify
         count(*) over same_date >= {{ fewest_series() }}
@@ -98,7 +150,7 @@ by_date as (
             group by all
         {% else %}
             n_units, {{ metric.name }} as loss, isfinite(loss) as is_defined
-            from by_row
+            from {{ 'by_class_row' if metric.get('of_classes') else 'by_row' }}
         {% endif %}
 {% endcall %}
 {%- endmacro %}

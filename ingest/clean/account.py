@@ -27,11 +27,19 @@ def describe(facts: dict[str, Any], how: str, about_clocks: str) -> list[str]:
     first, last = short(facts["first"]), short(facts["last"])
     mean = facts["target_mean"]
     ids = f" by {names.listing(facts['id'])}" if facts["id"] else ""
+    span = f"from {first} to {last} ({names.listing(facts['time'])})"
+    layouts = {
+        "series": f"{facts['series']:,} series{ids}, {span}, in steps of {facts['step']}.",
+        "dated_records": f"records {span}, split by that time. If it is no time, add --timeless.",
+        "records": "records with no time, to be split at random.",
+    }
     notes = [
-        f"Read {facts['rows']:,} rows: {facts['series']:,} series{ids}, from {first} to {last} "
-        f"({names.listing(facts['time'])}), in steps of {facts['step']}.",
+        f"Read {facts['rows']:,} rows: {layouts[facts['layout']]}",
         f'The target "{facts["target"]}" has mean {mean:{",.6g" if abs(mean) < 1e5 else ",.0f"}} '
-        f"and {facts['target_missing']:,} missing values.",
+        f"and {facts['target_missing']:,} missing values."
+        if facts["positive"] is None
+        else f'The target "{facts["target"]}" holds classes, and {facts["target_missing"]:,} '
+        "missing values.",
     ]
     for kind, title in (("number", "Numeric"), ("text", "Text")):
         if found := [name for name, each in facts["covariates"].items() if each["kind"] == kind]:

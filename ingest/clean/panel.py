@@ -8,7 +8,8 @@ import pandas as pd
 
 from rashomon_lab.ingest import limits, names
 from rashomon_lab.ingest.clean import absent, account, repeats, screening
-from rashomon_lab.ingest.clean.axis import Step, number_steps
+from rashomon_lab.ingest.clean.axis import Step
+from rashomon_lab.ingest.clean.placing import place_rows
 from rashomon_lab.ingest.clean.records import Records, read_records
 from rashomon_lab.ingest.clean.roles import (
     Roles,
@@ -17,14 +18,17 @@ from rashomon_lab.ingest.clean.roles import (
     without_margins,
 )
 from rashomon_lab.ingest.clean.screening import Column
-from rashomon_lab.ingest.errors import naming
-from rashomon_lab.ingest.options import DataOptions
+from rashomon_lab.ingest.errors import InputError, naming
+from rashomon_lab.ingest.options import DataOptions, Layout
 from rashomon_lab.ingest.read.files import Source, read_table
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One row for each series and step that has one, ordered by series and then by step."""
+    """One row for each series and step that has one, ordered by series and then by step.
+
+    Records may share a step. Those with no time have shuffled ones.
+    """
 
     target_name: str
     series_names: list[str]
@@ -41,6 +45,11 @@ class Panel:
     notes: list[str]
     ids: pd.DataFrame
     """A row for each series, and a column for each id. A wide table's is called `series`."""
+    layout: Layout = "series"
+    positive: str | None = None
+    """The class that is 1 in the target, if that holds classes."""
+    keys: np.ndarray | None = None
+    """The names of records: from --key, or else their row numbers."""
 
 
 def read_panel(source: Source, options: DataOptions) -> Panel:
@@ -52,13 +61,18 @@ def _read(source: Source, options: DataOptions) -> Panel:
     table = read_table(source, options)
     long, options = stack_dated_columns(table.cells, options)
     roles = assign_roles(long, options)
-    cells, notes = without_margins(long, roles.time[0], options.ordered_labels)
+    cells, notes = (
+        without_margins(long, roles.time[0], options.ordered_labels) if roles.time else (long, [])
+    )
     records = read_records(replace(table, cells=cells), roles, options)
     n_rows, notes = min(len(cells), len(table.cells)), [*table.notes, *notes, *records.notes]
     del table, long, cells
 
-    interval, step = number_steps(records.times, records.series)
-    notes += account.describe_calendar(interval, records.times)
+    placing = place_rows(records, bool(roles.time), options)
+    interval, step, is_series = placing.interval, placing.step, placing.layout == "series"
+    if options.absent == "zero" and (roles.key or not is_series):
+        raise InputError("--absent zero adds rows to series, and these are records. Leave it out.")
+    notes += [*account.describe_calendar(interval, records.times), *placing.notes]
     kept, series, series_names = _largest(records, options.largest)
     if len(series_names) < len(records.series_names):
         notes.append(
@@ -67,7 +81,9 @@ def _read(source: Source, options: DataOptions) -> Panel:
     limits.enforce("series", len(series_names))
     key = series * (step.max() + 1) + step
     order = kept[np.argsort(key[kept], kind="stable")]
-    runs = repeats.find_runs(key[order], records.target[order])
+    runs = repeats.find_runs(
+        key[order] if is_series else np.arange(len(order)), records.target[order]
+    )
     rows = order[runs.starts]
     repeated = rows[runs.lengths > 1]
     about_clocks = repeats.advise_on_clocks(records.times.take(repeated), interval)
@@ -77,7 +93,8 @@ def _read(source: Source, options: DataOptions) -> Panel:
         question = _ask_about_repeats(records, order, runs, roles)
         questions.insert(0, f"{question} {about_clocks}".rstrip())
 
-    how = "mean" if options.duplicates == "error" else options.duplicates
+    usual = "mean" if records.positive is None else "first"
+    how = usual if options.duplicates == "error" else options.duplicates
     covariates = {
         name: repeats.collapse(column[order], runs.starts, "mean" if how == "sum" else how)
         for name, column in records.covariates.items()
@@ -93,12 +110,13 @@ def _read(source: Source, options: DataOptions) -> Panel:
     notes += _parts_of_target(readings, roles, options)
     if options.absent == "zero" and not strays:
         readings = absent.fill_zeros(readings, interval)
-    holes = (np.diff(readings.step) - 1) * (np.diff(readings.series) == 0)
+    holes = (np.diff(readings.step) - 1) * (np.diff(readings.series) == 0) * is_series
     if not options.absent and not options.features_as_is:
         questions += absent.ask_about_absent(readings, holes, interval)
 
     facts = {
         "rows": n_rows,
+        "layout": placing.layout,
         "series": len(series_names),
         "first": _show_time(records, rows[records.times.order[rows].argmin()]),
         "last": _show_time(records, rows[records.times.order[rows].argmax()]),
@@ -111,6 +129,7 @@ def _read(source: Source, options: DataOptions) -> Panel:
         "target_missing": int(np.isnan(records.target)[kept].sum()),
         "target_mean": _mean(records.target[order]),
         "target": records.target_name,
+        "positive": records.positive,
         "time": roles.time,
         "id": roles.id,
         "covariates": {name: _summary(column) for name, column in readings.covariates.items()},
@@ -119,6 +138,9 @@ def _read(source: Source, options: DataOptions) -> Panel:
         "series_with_gaps": _named(series_names, readings.series[1:][holes > 0]),
         "questions": questions,
     }
+    keys = records.keys
+    if keys is None and not is_series:
+        keys = records.row_numbers.astype(str).astype(object)
     return Panel(
         target_name=records.target_name,
         series_names=series_names,
@@ -132,6 +154,9 @@ def _read(source: Source, options: DataOptions) -> Panel:
         facts=facts,
         notes=[*account.describe(facts, how, about_clocks), *notes, *questions],
         ids=records.ids.loc[series_names].reset_index(drop=True),
+        layout=placing.layout,
+        positive=records.positive,
+        keys=None if keys is None else keys[rows],
     )
 
 
@@ -186,6 +211,7 @@ def _ask_about_repeats(
     return (
         f"{runs.conflicts.sum():,} rows repeat a time with another value, such as {example} "
         f"({runs.conflicts.max() + 1:,} rows). {repeats.advise(runs.key, covariates, roles.id)}"
+        " If each row is a record of its own, such as a loan, add --features-as-is instead."
     )
 
 

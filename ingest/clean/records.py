@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rashomon_lab.ingest import limits, names
-from rashomon_lab.ingest.clean import screening, spellings, times
+from rashomon_lab.ingest.clean import classes, screening, spellings, times
 from rashomon_lab.ingest.clean.axis import Times
 from rashomon_lab.ingest.clean.numerals import read_numbers
 from rashomon_lab.ingest.clean.roles import Roles
@@ -44,6 +44,10 @@ class Records:
     notes: list[str]
     ids: pd.DataFrame
     """By the name of each series, its value in each id column."""
+    positive: str | None
+    """The class that is 1 in the target, if that holds classes."""
+    keys: np.ndarray | None
+    clusters: np.ndarray | None
 
 
 def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
@@ -52,7 +56,7 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
         limits.enforce("features", len(roles.others))
     ids = {name: _read_ids(cells[name]) for name in roles.id}
     series, series_names = _join_ids(ids, len(cells))
-    stamps = times.read_times(cells[roles.time], series, options)
+    stamps = _read_times(cells[roles.time], series, options)
     ids, notes = _respell_ids(ids, stamps.order)
     if notes:
         series, series_names = _join_ids(ids, len(cells))
@@ -72,11 +76,23 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
             columns[name], respelled = _respell_levels(name, column)
             notes += respelled
         elif code := screening.likely_code(column, options.real):
+            if options.features_as_is and roles.target not in (None, name) and not options.wide:
+                notes.append(
+                    f'"{name}" has {code:.10g}, far from its other values, and is taken as it is. '
+                    f"If that means missing, add --missing={code:.10g}."
+                )
+                continue
             codes[code].append(name)
             column[column == code] = np.nan
 
     targets = [roles.target] if roles.target else _find_targets(columns, roles, options)
-    target = np.concatenate([columns.pop(name) for name in targets])
+    name = targets[0] if len(targets) == 1 else options.target or "value"
+    found = [columns.pop(each) for each in targets]
+    target, positive, about_classes = classes.as_labels(
+        found[0] if len(found) == 1 else np.concatenate(found), name, options
+    )
+    if roles.key and len(targets) > 1:
+        raise InputError("--key names one row, and --wide makes several of each. Drop one.")
     rows = cells.index.to_numpy()
     parts = _parts_of_names(ids, series, len(series_names))
     if len(targets) > 1:
@@ -90,7 +106,6 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
         rows, columns = rows[again], {name: column[again] for name, column in columns.items()}
     elif not roles.id:
         series_names = targets
-    name = targets[0] if len(targets) == 1 else options.target or "value"
     return Records(
         name,
         series_names,
@@ -101,16 +116,41 @@ def read_records(table: Table, roles: Roles, options: DataOptions) -> Records:
         columns,
         left_out,
         codes,
-        notes,
+        [*about_classes, *notes],
         parts.set_axis(series_names),
+        positive,
+        _read_keys(cells[roles.key]) if roles.key else None,
+        _read_ids(cells[roles.cluster], "its cluster")[0] if roles.cluster else None,
     )
 
 
-def _read_ids(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def _read_times(columns: pd.DataFrame, series: np.ndarray, options: DataOptions) -> Times:
+    if columns.columns.empty:
+        return Times(np.arange(len(series)), None)
+    try:
+        return times.read_times(columns, series, options)
+    except InputError as error:
+        if options.time or not options.features_as_is:
+            raise
+        raise InputError(f"{error} If the rows have no time, add --timeless.") from None
+
+
+def _read_keys(column: pd.Series) -> np.ndarray:
+    codes, levels = _read_ids(column, "it")
+    if (is_repeat := pd.Index(codes).duplicated()).any():
+        raise InputError(
+            f"--key needs a name for each row, but row {column.index[is_repeat][0]} repeats "
+            f'"{levels[codes[is_repeat][0]]}" in "{column.name}". For rows that belong together, '
+            "use --cluster."
+        )
+    return levels.to_numpy(object)[codes]
+
+
+def _read_ids(column: pd.Series, named: str = "its series") -> tuple[np.ndarray, pd.Index]:
     """Codes in the order of the names, so that the order of the rows changes nothing."""
     if column.hasnans:
         raise InputError(
-            f'Row {column.isna().idxmax()} has nothing in "{column.name}", which names its series. '
+            f'Row {column.isna().idxmax()} has nothing in "{column.name}", which names {named}. '
             "Fill it in, or remove the row."
         )
     codes, distinct = column.factorize()
@@ -159,11 +199,21 @@ def _respell_levels(name: str, column: pd.Categorical) -> tuple[pd.Categorical, 
     return pd.Categorical.from_codes(*spellings.respell(codes, levels, usual)), notes
 
 
-def _read_target(column: pd.Series, table: Table, options: DataOptions) -> np.ndarray:
+def _read_target(column: pd.Series, table: Table, options: DataOptions) -> Column:
     if column.dtype.kind == "M":
         raise InputError(f'The target "{column.name}" holds dates. Choose a column of numbers.')
     numbers = read_numbers(column, table, options)
     is_text = len(numbers.words) * 2 > column.count()
+    if len(numbers.words) and options.task != "regression":
+        # A class may be called "none" or "unknown". Beside two others, such a word is missing.
+        labels = column.mask(column.isin(options.missing))
+        if labels.nunique() > 2:
+            labels = labels.where(
+                labels.index.isin(numbers.words.index) | ~np.isnan(numbers.values)
+            )
+        is_asked = options.task or options.positive is not None
+        if is_text or is_asked or labels.nunique() == 2:
+            return _as_text(labels)
     numbers.refuse_words("Choose a numeric --target." if is_text else f"{NOT_A_NUMBER}.")
     if np.isnan(numbers.values).all():
         raise InputError(f'The target "{column.name}" has no values.')
@@ -182,7 +232,11 @@ def _read_covariate(column: pd.Series, table: Table, options: DataOptions) -> Co
     # Many numbers and a stray word are a measurement, and coding it as text would ruin it.
     if len(pd.unique(numbers.values)) > max(10, 4 * numbers.words.nunique()):
         numbers.refuse_words(f"{NOT_A_NUMBER}; or leave the column out with --ignore.")
-    codes, levels = column.mask(column.isin(options.missing)).factorize(sort=True)
+    return _as_text(column.mask(column.isin(options.missing)))
+
+
+def _as_text(column: pd.Series) -> pd.Categorical:
+    codes, levels = column.factorize(sort=True)
     if pc.call_function("string_is_ascii", [pa.array(levels)]).false_count == 0:
         return pd.Categorical.from_codes(codes, levels.astype(object))
     # An accent can be stored in two ways that look the same.

@@ -20,12 +20,15 @@ LONGEST_FOOTER = 10
 @dataclass(frozen=True)
 class Roles:
     time: list[str]
+    """Empty for records that have none."""
     id: list[str]
     target: str | None
     """None where the columns' values must tell: in a wide table, or one with one numeric column."""
     known: list[str]
     others: list[str]
     """What may become a feature, `known` included."""
+    key: str | None = None
+    cluster: str | None = None
 
 
 def assign_roles(cells: pd.DataFrame, options: DataOptions) -> Roles:
@@ -36,26 +39,55 @@ def assign_roles(cells: pd.DataFrame, options: DataOptions) -> Roles:
     }
     if options.target and (not options.wide or names.matching(options.target, columns)):
         given["target"] = [names.find(options.target, columns, "--target")]
+    for flag in ("key", "cluster", "timeless"):
+        if (value := getattr(options, flag)) and not options.features_as_is:
+            raise InputError(f"--{flag} is for tables of finished features: add --features-as-is.")
+        if isinstance(value, str):
+            given[flag] = [names.find(value, columns, f"--{flag}")]
+    if options.timeless and options.time:
+        raise InputError("--time names a time, and --timeless says that there is none. Drop one.")
     used: dict[str, str] = {}
     for flag, name in ((flag, name) for flag, found in given.items() for name in found):
         if used.setdefault(name, flag) != flag:
             raise InputError(f'"{name}" is given for --{used[name]} and --{flag}. Choose one.')
 
     free = [name for name in columns if name not in used]
-    time = given["time"] or _find_time(cells[free])
-    usual_id = names.first_of(("unique_id", "item_id"), free)
+    time = given["time"] or ([] if options.timeless else _find_time(cells[free]))
+    _check_time(time, columns, options)
+    usual_id = names.first_of(("unique_id", "item_id"), free) if time else None
     ids = given["id"] or ([usual_id] if usual_id else [])
     usual_target = None if options.wide else names.first_of(("y", "target"), free)
     target = given["target"][0] if "target" in given else usual_target
-    others = [n for n in columns if n not in (*time, *ids, target, *given["ignore"])]
-    return Roles(time, ids, target, given["known"], others)
+    [key], [cluster] = given.get("key", [""]), given.get("cluster", [""])
+    others = [n for n in columns if n not in (*time, *ids, target, *given["ignore"], key, cluster)]
+    return Roles(time, ids, target, given["known"], others, key or None, cluster or None)
+
+
+def _check_time(time: list[str], columns: list[str], options: DataOptions) -> None:
+    if not time and not options.features_as_is:
+        raise InputError(
+            f"No column holds dates; found {names.listing(columns, 12)}. Name the column of times "
+            "or step numbers with --time. If the rows are records with no time, add "
+            "--features-as-is."
+        )
+    if not time and (options.id or options.wide or options.largest):
+        raise InputError(
+            "With no time the rows form no series, so --id, --wide and --largest do not apply. "
+            "Name a time with --time, each row with --key, or rows that belong together with "
+            "--cluster."
+        )
+    if time and options.cluster:
+        raise InputError(
+            f"The rows are split by their time, {names.listing(time)}, so --cluster does not "
+            "apply. Leave its column out with --ignore, or add --timeless to split at random."
+        )
 
 
 def stack_dated_columns(
     cells: pd.DataFrame, options: DataOptions
 ) -> tuple[pd.DataFrame, DataOptions]:
     """Makes long a table that has one series a row, and dates for column names."""
-    dated = [] if options.time else dates.dates_among(list(cells))
+    dated = [] if options.time or options.timeless else dates.dates_among(list(cells))
     others = list(cells.columns.difference(dated, sort=False))
     if not dated or not others or any(times.is_dated(cells[name]) for name in others):
         return cells, options
@@ -149,12 +181,7 @@ def _find_time(cells: pd.DataFrame) -> list[str]:
     if len(compact) == 1:
         return compact
     named = [name for name in columns if len(labels.period_word(name) or "") > 1]
-    if len(named + years) == 1:
-        return named + years
-    raise InputError(
-        f"No column holds dates; found {names.listing(columns, 12)}. "
-        "Name the column of times or step numbers with --time."
-    )
+    return named + years if len(named + years) == 1 else []
 
 
 def _with_weeks(cells: pd.DataFrame, parts: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from rashomon_lab.ingest import limits
 from rashomon_lab.ingest.clean.panel import Panel
+from rashomon_lab.ingest.design import keys, tasks
 from rashomon_lab.ingest.design.descriptions import describe
 from rashomon_lab.ingest.design.features import Feature, plan_features, static_covariates
 from rashomon_lab.ingest.design.form import Form, choose_form
@@ -25,6 +26,7 @@ from rashomon_lab.ingest.design.labels import (
 from rashomon_lab.ingest.design.matrix import build_matrix, float32_offset
 from rashomon_lab.ingest.design.notes import design_notes
 from rashomon_lab.ingest.design.options import DesignOptions
+from rashomon_lab.ingest.design.random_splits import RandomSplits
 from rashomon_lab.ingest.design.rolling_origin import RollingOrigin
 from rashomon_lab.ingest.design.segments import Segmentation, find_segments
 from rashomon_lab.ingest.design.splits import (
@@ -68,6 +70,20 @@ class Design:
     is_scaled: bool
     revision_matters: bool
     """Whether the first release built other windows from this data, so that its fits are stale."""
+    named: np.ndarray
+    """The rows of the panel that must be explained."""
+
+    @property
+    def task(self) -> str:
+        return "regression" if self.panel.positive is None else "classification"
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.panel.layout != "records"
+
+    @property
+    def splitting(self) -> str:
+        return str(self.splits[0].cutoffs["kind"])
 
     @property
     def n_windows(self) -> int:
@@ -82,8 +98,15 @@ class Design:
         y = split.scaling.apply(self.labels.y[rows], series[rows])
         head_end, tail_start = split_tail(step[:n_train], self.label_span)
         tail = slice(tail_start, n_train)
-        naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
-        explained, extra = self.segments.explained(split.test, self.options.explain_rows)
+        is_classes, is_forecast = self.task == "classification", not self.options.features_as_is
+        if is_classes:
+            naive = tasks.naive_log_odds(self.labels, rows, series, n_train, is_forecast)
+        else:
+            naive = naive_forecasts(self.labels, split.scaling, rows, series, tail, head_end)
+        named = np.flatnonzero(np.isin(split.test, self.named))
+        explained, extra = self.segments.explained(
+            split.test, self.options.explain_rows, named.tolist()
+        )
         background = spread_sample(n_train, self.options.background)
         features = FeatureValues(
             self.panel, self.timeline, self.labels, split.scaling, self.options
@@ -99,7 +122,8 @@ class Design:
 
         def period(part: slice) -> Rows:
             forecasts = {name: each[part] for name, each in naive.items()} if part.start else {}
-            return Rows(matrix.X[part], y[part], step[part], forecasts)
+            levels = {column: text[part] for column, text in matrix.levels.items()}
+            return Rows(matrix.X[part], y[part], step[part], forecasts, is_classes, levels)
 
         previous, positions = self._previous_rows(window_id, rows)
         window = Window(
@@ -115,18 +139,21 @@ class Design:
             background_X=matrix.background,
             baseline=baseline,
             extra=extra,
+            named=named,
+            is_ordered=self.is_ordered,
             segments=self.segments.table(split.test[explained], explained),
             variables=tuple(self.features["variable"]),
             known=tuple(self.panel.known),
             previous=previous,
             previous_X=matrix.X[positions],
+            previous_levels={column: text[positions] for column, text in matrix.levels.items()},
         )
         tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
 
     def _previous_rows(self, window_id: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Explained rows of the window before: their ids there, and their positions in `rows`."""
-        test = self.splits[window_id - 1].test if window_id else rows[:0]
+        test = self.splits[window_id - 1].test if window_id and self.is_ordered else rows[:0]
         even = spread_sample(len(test), self.options.explain_rows)
         ids = even[spread_sample(len(even), PREVIOUS_ROWS)]
         positions = pd.Index(rows).get_indexer(test[ids])
@@ -153,6 +180,7 @@ def build_design(
     """
     if panel.facts["questions"]:
         raise InputError(panel.facts["questions"][0])
+    tasks.refuse_unsuited(panel, options)
     span = options.span
     timeline = line_up(panel, options.align)
     if span > timeline.end:
@@ -164,13 +192,20 @@ def build_design(
     rows = np.flatnonzero(is_usable)
     rows = rows[np.argsort(timeline.step[rows], kind="stable")]
     is_panel = len(panel.series_names) > 1
-    scale = is_panel and not options.features_as_is if options.scale is None else options.scale
+    wants_scale = is_panel and not options.features_as_is and panel.positive is None
+    scale = wants_scale if options.scale is None else options.scale
 
+    named_rows = keys.find_rows(panel, options.explain)
     splitter: Splitter = RollingOrigin(panel, timeline, rows, span, options)
+    if panel.layout == "records":
+        splitter = RandomSplits(timeline.step, rows, named_rows, options.windows)
     cutoffs = cutoffs or splitter.choose_cutoffs()
     if and_later:
         cutoffs = [*cutoffs, *splitter.cutoffs_after(cutoffs[-1])]
     periods = [splitter.periods(each) for each in cutoffs]
+    keys.require_tested(panel, named_rows, periods)
+    if panel.positive is not None:
+        tasks.require_both_classes(panel, timeline.step, span, periods)
     hashes = hash_rows(panel, [each.seen for each in periods])
     splits = [
         Split(*_scaled(panel, timeline, labels, each, scale), dict(named), rows_hash)
@@ -190,6 +225,8 @@ def build_design(
 
     segments = find_segments(panel, options.by)
     target_units = f"change in {panel.target_name}" if options.difference else panel.target_name
+    if panel.positive is not None:
+        target_units = f'the log-odds that {panel.target_name} is "{panel.positive}"'
     units = target_units + ", in standard deviations of each series" * scale
     return Design(
         data_hash=_hash(panel),
@@ -202,7 +239,7 @@ def build_design(
         notes=[
             *panel.notes,
             *timeline.notes,
-            form_note,
+            *filter(None, [form_note]),
             *design_notes(planned, first, splits, units),
             *segments.notes,
         ],
@@ -217,6 +254,7 @@ def build_design(
         is_scaled=scale,
         revision_matters=timeline.is_staggered
         or _has_revised_columns(panel, options, static, splits[-1].train),
+        named=named_rows,
     )
 
 
@@ -229,6 +267,7 @@ def _part_of(panel: Panel, rows: np.ndarray) -> Panel:
         step=panel.step[rows],
         time=None if panel.time is None else panel.time[rows],
         target=panel.target[rows],
+        keys=None,
         covariates={name: column[rows] for name, column in panel.covariates.items()},
     )
 
@@ -276,7 +315,8 @@ def _scaled(
 
 def _hash(panel: Panel) -> str:
     digest = hashlib.sha256(json.dumps([panel.series_names, list(panel.covariates)]).encode())
-    for column in (panel.series, panel.step, panel.time, panel.target, *panel.covariates.values()):
+    columns = (panel.series, panel.step, panel.time, panel.target, panel.keys)
+    for column in (*columns, *panel.covariates.values()):
         if column is not None:
             digest.update(pd.util.hash_pandas_object(pd.Series(column), index=False).to_numpy())
     return digest.hexdigest()[:16]

@@ -42,6 +42,8 @@ def choose_form(
         )
     if options.form == "relative" and not has_lags:
         raise InputError("--form relative needs the latest reading as a feature: add --lags 1.")
+    if values.panel.positive is not None or values.panel.layout != "series":
+        return "level", ""
     if options.form in MEANINGS:
         form = "level" if options.form == "level" else "relative"
         return form, f"The form is {form}: {MEANINGS[form]}."

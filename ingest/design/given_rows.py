@@ -22,7 +22,7 @@ class GivenRows:
     time: np.ndarray | None
     segments: Segmentation
 
-    def window(self, window_id: int, naive: float, size: int) -> Window:
+    def window(self, window_id: int, naive: float, size: int, is_classes: bool) -> Window:
         """A random half of the rows chooses the members, and the other is scored and explained.
 
         In place of its features, each row has its index in X.
@@ -37,7 +37,7 @@ class GivenRows:
 
         def period(rows: np.ndarray) -> Rows:
             of_rows = {name: each[rows] for name, each in forecasts.items()}
-            return Rows(rows, self.y[rows], step[rows].astype(np.int64), of_rows)
+            return Rows(rows, self.y[rows], step[rows].astype(np.int64), of_rows, is_classes)
 
         explained, extra = self.segments.explained(test, size)
         names, none = tuple(map(str, self.X)), val[:0]

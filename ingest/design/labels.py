@@ -35,6 +35,8 @@ class Scaling:
 
 
 def make_labels(panel: Panel, timeline: Timeline, span: int, difference: bool) -> Labels:
+    if panel.layout != "series":
+        return Labels(panel.target, None, np.full(len(panel.target), np.nan), [])
     last = timeline.last_known(panel.target, span)
     backs = [same_season(season, span) for season in panel.interval.seasons]
     seasonal = [timeline.lagged(panel.target, back) for back in backs]
@@ -87,6 +89,8 @@ def naive_forecasts(
         return np.where(np.isnan(scaled), otherwise, scaled)
 
     median = medians(tail.stop)[best(medians(head))]
+    if np.isnan(labels.last).all():  # Records have no past.
+        return {"median": median}
     last = completed(labels.last, median)
     seasonal = [completed(each, last) for each in labels.seasonal] or [last]
     return {"last": last, "seasonal": seasonal[best(seasonal)], "median": median}

@@ -27,6 +27,8 @@ class Matrix:
     """The levels behind the explained rows' codes."""
     offsets: np.ndarray
     """What each column of X lacks of the user's units."""
+    levels: dict[int, pd.Categorical]
+    """The text of all rows, by the column of X that codes it."""
 
 
 def build_matrix(
@@ -43,14 +45,16 @@ def build_matrix(
     reference = np.empty((len(background), len(planned)), np.float32)
     texts = np.full((len(explained), len(planned)), None, object)
     offsets = np.zeros(len(planned))
+    levels = {}
     for index, feature in enumerate(planned):
         values = final = features.of(feature)[rows]
         source = (
             features.panel.covariates[feature.variable] if feature.kind == "covariate" else None
         )
         if isinstance(source, pd.Categorical):
-            levels = np.nan_to_num(values[explained], nan=-1).astype(int)
-            texts[:, index] = np.array([*source.categories, None], object)[levels]
+            codes = np.nan_to_num(values, nan=-1).astype(int)
+            levels[index] = pd.Categorical.from_codes(codes, source.categories)
+            texts[:, index] = np.array([*source.categories, None], object)[codes[explained]]
             if feature.is_numbered:
                 values = final = coder.order(values)
             else:
@@ -62,7 +66,7 @@ def build_matrix(
         values.clip(-FLOAT32_MAX, FLOAT32_MAX, out=columns[index])
         reference[:, index] = final[background].clip(-FLOAT32_MAX, FLOAT32_MAX)
     X = np.ascontiguousarray(columns.T)
-    return Matrix(X, reference, X[explained] + offsets, texts, offsets)
+    return Matrix(X, reference, X[explained] + offsets, texts, offsets, levels)
 
 
 def float32_offset(values: np.ndarray) -> float:

@@ -18,7 +18,11 @@ def design_notes(
     notes = [
         f"Made {len(planned):,} features and {windows} has {len(first.train):,} training, "
         f"{len(first.val):,} validation and {len(first.test):,} test rows. "
-        f"Labels are in units of {units}."
+        + (
+            f"Forecasts are {units}."
+            if values.panel.positive
+            else f"Labels are in units of {units}."
+        )
     ]
     covariates = [each for each in planned if each.kind == "covariate"]
     if lagged := [each.variable for each in covariates if _is_lagged(each)]:

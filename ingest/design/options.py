@@ -44,6 +44,9 @@ class DesignOptions(DataOptions):
     val_size: int | None = Field(None, gt=0, description="Time steps in each validation period.")
     test_size: int | None = Field(None, gt=0, description="Time steps in each test period.")
     explain_rows: int = Field(2000, gt=0, description="Test rows to explain in each window.")
+    explain: tuple[str, ...] = Field(
+        (), description="Rows that must be explained: keys, or for forecasts SERIES@TIME."
+    )
     background: int = Field(100, gt=0, description="Training rows to explain against.")
     by: tuple[str, ...] = Field(
         (), description="Columns whose values are segments, beside --id columns of up to 50 levels."
@@ -54,7 +57,7 @@ class DesignOptions(DataOptions):
 
     _split_counts = field_validator("lags", "rolling", mode="before")(split_commas)
 
-    _one_column_is_a_list = field_validator("by", mode="before")(as_list)
+    _one_column_is_a_list = field_validator("by", "explain", mode="before")(as_list)
 
     @property
     def span(self) -> int:

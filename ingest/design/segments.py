@@ -1,5 +1,6 @@
 """The columns that cut a table into segments, and the rows to explain so that each has enough."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,10 +32,12 @@ class Segmentation:
             if name not in self.judged and 1 < (count := len(column.categories)) <= MOST_LEVELS
         ]
 
-    def explained(self, test: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """Indices into `test`: an even sample, and up to as many more to fill small segments."""
+    def explained(
+        self, test: np.ndarray, size: int, named: Sequence[int] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Indices into `test`: an even sample, those `named`, and more to fill small segments."""
         even = spread_sample(len(test), size)
-        extra = [even[:0]]
+        extra = [np.setdiff1d(np.array(named, int), even)]
         for name in self.judged if len(even) < len(test) else ():
             codes = self.columns[name].codes[test]
             is_free = np.ones(len(test), bool)

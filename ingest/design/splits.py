@@ -73,6 +73,8 @@ def row_hashes(panel: Panel) -> np.ndarray:
 def hash_rows(panel: Panel, selections: list[np.ndarray]) -> list[str]:
     """One hash for each selection."""
     by_row = row_hashes(panel)
+    if panel.keys is not None:
+        by_row = by_row ^ pd.util.hash_array(panel.keys)
     header = json.dumps(list(panel.covariates)).encode()
     return [hashlib.sha256(header + by_row[rows].tobytes()).hexdigest()[:16] for rows in selections]
 

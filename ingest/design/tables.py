@@ -7,6 +7,7 @@ import pandas as pd
 
 from rashomon_lab.ingest.clean.axis import distinct
 from rashomon_lab.ingest.clean.panel import Panel
+from rashomon_lab.ingest.design.keys import name_rows
 from rashomon_lab.ingest.design.splits import Split
 from rashomon_lab.ingest.design.timeline import Timeline
 from rashomon_lab.ingest.design.window import Rows, Window
@@ -29,12 +30,18 @@ def window_tables(
     }
     scored = {"val": (split.val, window.val), "test": (split.test, window.test)}
     rows = pd.concat(_rows(*each, panel).assign(period=name) for name, each in scored.items())
+    # Making a name takes time, so only explained rows get one that the table does not hold.
+    scored_rows = np.concatenate([split.val, split.test])
+    named = len(split.val) + window.explained if panel.keys is None else slice(None)
+    keys = np.full(len(rows), None, object)
+    keys[named] = name_rows(panel, scored_rows[named])
     scaling = split.scaling
     scales = {"series": panel.series_names, "centre": scaling.centre, "spread": scaling.spread}
     tables = {
         "windows": _bounds(split, panel, timeline),
         "rows": rows.assign(
-            is_extra=(rows["period"] == "test") & rows["row_id"].isin(window.extra)
+            is_extra=(rows["period"] == "test") & rows["row_id"].isin(window.extra),
+            row_key=pd.array(keys, "string"),
         ),
         "segments": window.segments,
         "naive_forecasts": pd.concat(

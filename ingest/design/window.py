@@ -1,9 +1,11 @@
 """One rolling-origin split, as training sees it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 PREVIOUS_ROWS = 300
 
@@ -19,7 +21,26 @@ class Rows:
     step: np.ndarray
     """int64 position of the label's time on the axis that all series share."""
     naive: dict[str, np.ndarray]
-    """Finite `last`, `seasonal` and `median` forecasts of y. Empty for training rows."""
+    """Finite forecasts of y, such as `last` and `median`. Empty for training rows."""
+    is_classes: bool = False
+    """Then y is 0 or 1, and every forecast is in log-odds."""
+    levels: dict[int, pd.Categorical] = field(default_factory=dict)
+    """The text itself, by the column of X that codes it."""
+
+    def errors(self, predictions: np.ndarray) -> np.ndarray:
+        """In the units of the predictions, as `int_test_errors.sql` has them."""
+        if not self.is_classes:
+            return self.y - predictions
+        p = expit(predictions)
+        return (self.y - p) / max(float(np.mean(p * (1 - p))), 1e-6)
+
+
+def with_level_numbers(X: np.ndarray, levels: dict[int, pd.Categorical]) -> np.ndarray:
+    """Each text as the number of its level, and -1 where blank. Two levels can share a code."""
+    numbered = X.copy()
+    for column, text in levels.items():
+        numbered[:, column] = text.codes
+    return numbered
 
 
 @dataclass(frozen=True)
@@ -56,6 +77,10 @@ class Window:
     baseline: Baseline = Baseline()
     extra: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     """Those of `explained` that are not of the even sample, but fill small segments."""
+    named: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """Those of `explained` that the user asked for, which even slow methods must explain."""
+    is_ordered: bool = True
+    """False where the rows have no time, and their steps are shuffled."""
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The value of each explained row in each id and segment column, in long format."""
     variables: tuple[str, ...] = ()
@@ -65,5 +90,22 @@ class Window:
     previous: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     """The `row_id`s of some rows that the window before explained, to compare refits on."""
     previous_X: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    previous_levels: dict[int, pd.Categorical] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """This window's rows of the warehouse's tables, without `study`."""
+
+    @cached_property
+    def numbered(self) -> "Window":
+        """For models that take the text itself. Its training rows are left as they are."""
+        val, test = (
+            replace(rows, X=with_level_numbers(rows.X, rows.levels))
+            for rows in (self.val, self.test)
+        )
+        behind = {column: text[self.background] for column, text in self.train.levels.items()}
+        return replace(
+            self,
+            val=val,
+            test=test,
+            background_X=with_level_numbers(self.background_X, behind),
+            previous_X=with_level_numbers(self.previous_X, self.previous_levels),
+        )

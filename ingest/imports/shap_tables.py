@@ -47,7 +47,7 @@ def read_import(
             shap, ["model", "window", "feature", "value", "method"], ["row_id", "feature_value"]
         )
     with naming(scores):
-        models = _read(scores, ["model", "window", "val_mae"], list(score_columns()))
+        models = _read(scores, ["model", "window"], list(score_columns()))
     default = shap.name.partition(".")[0] if isinstance(shap, Path) else ""
     _complete_keys(values, models, {"study": study or default or "imported"})
     with naming(scores):
@@ -113,9 +113,23 @@ def _complete_keys(values: pd.DataFrame, models: pd.DataFrame, given: dict[str, 
             frame[key] = pd.Categorical.from_codes(np.zeros(len(frame), "i1"), known or [default])
 
 
+def _metric(models: pd.DataFrame) -> str:
+    """The one that chooses the members."""
+    for name in ("mae", "log_loss", "auc", "brier"):
+        if f"val_{name}" in models:
+            return name
+    raise InputError(
+        'It has no column "val_mae". It needs model, window and val_mae, or for classifiers '
+        "val_log_loss or val_auc."
+    )
+
+
 def _check_scores(models: pd.DataFrame) -> None:
+    score = f"val_{_metric(models)}"
     _refuse(models, models.duplicated(MODEL), "a repeated key")
-    _refuse(models, models["val_mae"].isna(), "a val_mae that is missing or not finite")
+    _refuse(models, models[score].isna(), f"a {score} that is missing or not finite")
+    for name in (name for name in ("val_auc", "test_auc") if name in models):
+        _refuse(models, (models[name] < 0) | (models[name] > 1), f"a {name} outside 0 to 1")
     _refuse(models, ~models["seed"].str.fullmatch(r"\d{1,9}"), "a seed that is no whole number")
     for name, (_, metric) in score_columns().items():
         if name in models and not metrics()[metric].get("is_gain"):
@@ -203,8 +217,12 @@ def _tables(values: pd.DataFrame, models: pd.DataFrame, source: Source, stored: 
         long["feature_values"] = _feature_values(values[by_row])
     notes = [f"Windows 0 to {len(windows) - 1} are the files' {names.listing(windows, 24)}."]
     data_name = source.name if isinstance(source, Path) else None
+    study = {"source": "imported", "data_name": data_name, "notes": notes}
+    if metrics()[_metric(models)].get("of_classes"):
+        # A study that is appended to keeps the metric that was chosen for it.
+        study |= {"task": "classification", "metric": None if stored.windows else _metric(models)}
     small = {
-        "studies": pd.DataFrame([{"source": "imported", "data_name": data_name, "notes": notes}]),
+        "studies": pd.DataFrame([study]),
         "features": stored.features_with(values["feature"].unique()),
         "windows": pd.DataFrame(
             [(number, label, dated[label]) for label, number in window_ids.items()],

@@ -28,7 +28,9 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder of the wareho
 Study = Annotated[str | None, typer.Option(help="The study, where there are several.")]
 Engine = Annotated[str | None, typer.Option(help="The engine, where there are several.")]
 Method = Annotated[str | None, typer.Option(help="The method (default interventional).")]
-Eps = Annotated[float | None, typer.Option(help="The tolerance (default 0.05).")]
+Eps = Annotated[
+    float | None, typer.Option(help="The tolerance (default 0.05, or 0.02 for classes).")
+]
 
 
 def _show_version(wanted: bool) -> None:

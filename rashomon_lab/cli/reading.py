@@ -44,6 +44,26 @@ def inspect(
 
 
 @app.command()
+def why(
+    key: Annotated[str, typer.Argument(help="A row's --key or number, or SERIES@TIME.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print all reasons as JSON.")] = False,
+    study: Study = None,
+    engine: Engine = None,
+    method: Method = None,
+    eps: Eps = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Show one row's prediction, its leading reasons, and which of them hold."""
+    found = api.open(out, study).why(key, engine=engine, method=method, eps=eps)
+    if as_json:
+        typer.echo(json.dumps(found.as_dict(), indent=2))
+        return
+    terminal.say(f"{found.key} · {found.view}", "bold")
+    terminal.say(found.message)
+    terminal.show_table(*found.table())
+
+
+@app.command()
 def sql(
     query: str,
     format: Annotated[

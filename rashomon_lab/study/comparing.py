@@ -79,7 +79,9 @@ def _window_tables(
     refit: Refit, window_id: int, explained: Explained, given: Comparison
 ) -> dict[str, Any]:
     rows: GivenRows = refit.rows
-    window = rows.window(window_id, refit.constant, given.explain_rows)
+    window = rows.window(
+        window_id, refit.constant, given.explain_rows, refit.positive_class is not None
+    )
     values = window.tables["feature_values"]
     explained[window_id] = values[~values["row_id"].isin(window.extra)]
 

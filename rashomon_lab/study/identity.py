@@ -31,7 +31,13 @@ BEFORE = {
     "trained_for": "mae",
 }
 """What fits that lack a setting were made with. Any other that they lack was off."""
-FIRST_DEFAULTS = {"form": "level", "features": "basic", "max_models": 20, "absent": "missing"}
+FIRST_DEFAULTS = {
+    "form": "level",
+    "features": "basic",
+    "max_models": 20,
+    "absent": "missing",
+    "task": "regression",
+}
 """What a command that leaves these out meant when it made a study of the first revision."""
 
 
@@ -42,7 +48,9 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
         "models": {name: fingerprint(m) or UNSURE + uuid4().hex for name, m in models.items()},
         "form": design.form,
         "features": settings.features or "full",
-        "trained_for": settings.metric or BEFORE["trained_for"],
+        "trained_for": settings.metric or usual_metric(design),
+        "task": design.task,
+        "positive": design.panel.positive,
         "revision": REVISION,
         "catalogue": getattr(module, "CATALOGUE", 1),
         "explained_eps": max([LEAST_EXPLAINED_EPS, *settings.eps]),
@@ -53,6 +61,10 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
     cutoffs = tuple(split.cutoffs for split in design.splits)
     study = str(settings.study)
     return Plan(study, engine, canonical, settings.seeds, windows, design.data_hash, cutoffs)
+
+
+def usual_metric(design: Design) -> str:
+    return "log_loss" if design.task == "classification" else "mae"
 
 
 def is_first_revision(plan: Plan) -> bool:
@@ -108,7 +120,7 @@ def _is_same(name: str, earlier: Plan, value: Any) -> bool:
 
 def _canonical(name: str, value: Any) -> Any:
     """One spelling of `--known a,b` and `--known b --known a`."""
-    if name in ("time", "id", "known", "ignore", "missing", "by"):
+    if name in ("time", "id", "known", "ignore", "missing", "by", "explain"):
         parts = [part.strip() for each in value for part in each.split(",")]
         return parts if name in ("time", "id") else sorted(set(parts))
     return sorted(value) if name in ("lags", "rolling", "real") else value

@@ -87,6 +87,18 @@ def prepare(
         design = build_design(base.narrowed(panel), settings, base.plan.cutoffs, and_later=True)
     else:
         design = build_design(panel, settings)
+    is_classes = design.task == "classification"
+    if models:
+        own.require_task(models, design.target, is_classes)
+    if settings.metric and metrics()[settings.metric].get("of_classes", False) != is_classes:
+        raise InputError(
+            f'--metric {settings.metric} does not suit "{design.target}", which '
+            + (
+                "holds two classes. Leave it out, or add --task regression."
+                if is_classes
+                else "is taken as a number. Leave it out, or name a class with --positive."
+            )
+        )
     if needs_positive and (
         design.is_scaled or design.form != "level" or np.nanmin(design.labels.y) < 0
     ):
@@ -175,7 +187,7 @@ def _study_row(run: Prepared, is_new: bool) -> pd.DataFrame:
     chosen = settings.model_dump(mode="json", include={*identity.SHARED, "group"})
     study = {
         "source": "trained",
-        "metric": settings.metric,
+        "metric": settings.metric or (identity.usual_metric(design) if is_new else None),
         "eps": list(settings.eps) or None,
         "data_name": run.data_name,
         "data_hash": design.data_hash,
@@ -183,8 +195,9 @@ def _study_row(run: Prepared, is_new: bool) -> pd.DataFrame:
         "units": design.units,
         "target_units": design.target_units,
         "form": design.form,
-        "splitting": "rolling_origin",
-        "task": "regression",
+        "splitting": design.splitting,
+        "task": design.task,
+        "positive_class": design.panel.positive,
         "label_span": design.label_span,
         "settings": json.dumps(chosen, ensure_ascii=False),
         # The notes tell how the stored windows were built, so they stay with those.

@@ -43,7 +43,7 @@ SECTION = Section(
             "measure skill and are explained.",
             f"""select study, window_id as "Window", {_period("train")} as "Training",
                 {_period("val")} as "Validation", {_period("test")} as "Test",
-                printf('%.4g (%s)', naive_test_mae, best_naive) as "Naive MAE"
+                concat(printf('%.4g, ', naive_test_mae), best_naive) as "Naive MAE and forecast"
             from marts.windows where n_train is not null order by window_id""",
             empty=IMPORTED,
         ),

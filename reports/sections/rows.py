@@ -174,6 +174,17 @@ SECTION = Section(
             by_row=True,
         ),
         Exhibit(
+            "reasons",
+            "Reasons for single rows",
+            "A row's leading reasons hold if most good models name the same ones, with the same "
+            "signs, by a margin beyond the noise. rashomon why KEY shows those of one row.",
+            """select study, engine, method, eps, n_rows as "Rows judged",
+                printf('%.0f%%', 100 * top_reason_holds) as "The top reason holds",
+                printf('%.0f%%', 100 * some_reasons_hold) as "Some leading reasons hold"
+            from marts.reason_stability""",
+            empty="This is counted at the study's headline ε, and needs SHAP values by row.",
+        ),
+        Exhibit(
             "twins",
             "Same forecast, different reasons",
             "Two rows that the best model of the latest window forecasts much alike. A forecast "

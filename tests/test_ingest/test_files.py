@@ -133,7 +133,7 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
         ("ds,y\n", {}, "no rows"),
         (TEXT.partition("\n")[2], {}, "column names"),
         (TEXT, {"target": "prise"}, 'no column "prise".*Did you mean "price"'),
-        (TEXT, {"target": "sky"}, '"sky" should hold numbers, but row 2'),
+        (TEXT, {"target": "sky"}, '"sky" has 3 values.*--positive'),
         (TEXT, {"target": "y", "known": "y"}, "Choose one"),
         (TEXT.replace("ds,y", "ds,sales"), {}, "--target"),
         (TEXT + "2023-02-10,12x,1,sun\n", {}, 'row 42 has "12x"'),

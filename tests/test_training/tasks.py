@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import contextmanager
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -10,7 +11,8 @@ from rashomon_lab.ingest.clean.panel import read_panel
 from rashomon_lab.ingest.design.build import build_design
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines.candidate import Task
-from tests.product import shops
+from rashomon_lab.training.job import Job, run_job
+from tests.product import loans, shops
 
 SHOPS = {"target": "sales", "id": "shop", "known": ["price", "promo", "event"], "lags": 1}
 FEATURES = ("constant", 'price "net" [€]', "a b", "a_b", "promo", "code")
@@ -31,6 +33,12 @@ X, BACKGROUND = rows(60, seed=1)[0], rows(20, seed=2)[0]
 
 def task(scratch, seed=0, **options):
     return Task(*rows(400, 0), 320, 320, FEATURES, seed, 1, Settings(**options), scratch)
+
+
+def task_of_classes(scratch, **options):
+    """The same problem, as whether the label is high."""
+    plain = task(scratch, **options)
+    return replace(plain, y=(plain.y > 55).astype(float), is_classes=True, trained_for="log_loss")
 
 
 @contextmanager
@@ -61,3 +69,19 @@ def miss(result, predict, X):
     """How far the values are from adding up to the predictions."""
     explained = X if result.rows is None else X[result.rows]
     return np.abs(result.base_value + result.values.sum(axis=1) - predict(explained)).max()
+
+
+def assert_sound_classifiers(engine, options):
+    """A whole fit on loans, by the audit's own rule for values that add up."""
+    window = window_of(loans(800), target="outcome", features_as_is=True, key="loan", explain="L3")
+    job = Job(engine, 0, window, options, {}, 9.0, {"data_hash": ""}, 1, trained_for="log_loss")
+    tables = run_job(job)
+    found = tables["explanations"].to_pandas()
+    allowed = 1e-4 * found.prediction_std + found.rounding_error
+    assert tables["models"].to_pandas().failure.isna().all()
+    assert len(found) >= 3
+    assert (found.additivity_error <= allowed).all()
+    assert set(found.is_exact) == {True, False}, list(found.model)
+    values = tables["shap_values"].to_pandas()
+    sizes = values.value.abs().groupby(values.feature, observed=True).mean()
+    assert sizes.idxmax() == "debt"

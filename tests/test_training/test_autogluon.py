@@ -1,16 +1,27 @@
 import logging
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 
 import rashomon_lab
+from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines import autogluon
 from rashomon_lab.training.engines.autogluon_models import as_frame
 from rashomon_lab.training.explain.sampling import sample_shapley
 from tests.product import shops
 from tests.test_training.brute_force import shapley
-from tests.test_training.tasks import SHOPS, hosts_called, miss, task_of, window_of
+from tests.test_training.tasks import (
+    SHOPS,
+    assert_sound_classifiers,
+    hosts_called,
+    miss,
+    task_of,
+    task_of_classes,
+    window_of,
+)
 
 SMALL = {
     "GBM": {"num_boost_round": 15},
@@ -119,3 +130,34 @@ def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):
     with pytest.raises(rashomon_lab.InputError, match=r"pip install .*\[autogluon\]"):
         rashomon_lab.run(shops(), **SHOPS, engine=["quick", "autogluon"], out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_classifiers_are_explained_in_log_odds_and_boosters_exactly(tmp_path):
+    task = task_of_classes(tmp_path, sampled_rows=4)
+    task.options.__dict__["preset"] = [{"hyperparameters": SMALL, "num_bag_folds": 2}]
+    models, X, background = autogluon.fit(task), task.X[:30], task.X[100:110]
+    exact = set()
+    for each in models.candidates():
+        own = models.predictor.predict_proba(as_frame(X), model=each.name)[1]
+        result = each.explainers["interventional"](X, background)
+        if result.is_exact:  # A bag of boosters is pooled in log-odds.
+            folds = [fold.predict_proba(as_frame(X)) for fold in models._children(each.name)]
+            own = expit(logit(folds).mean(axis=0))
+        np.testing.assert_allclose(expit(each.predict(X)), own, atol=1e-5)
+        assert miss(result, each.predict, X) < 1e-4
+        other_rows = X[20:]
+        assert (
+            miss(
+                each.explainers["interventional"](other_rows, background), each.predict, other_rows
+            )
+            < 1e-4
+        )
+        exact |= {each.family} if result.is_exact else set()
+    assert exact == {"LightGBM", "XGBoost", "CatBoost"}
+
+
+def test_a_search_on_classes_gives_sound_explanations():
+    options = Settings(sampled_rows=5, refits=0)
+    options.__dict__["preset"] = [{"hyperparameters": SMALL, "num_bag_folds": 2}]
+    with mock.patch.object(autogluon, "check"):  # It knows presets only by name.
+        assert_sound_classifiers("autogluon", options)

@@ -7,6 +7,7 @@ import urllib.request
 import numpy as np
 import psutil
 import pytest
+from scipy.special import expit
 
 import rashomon_lab
 from rashomon_lab.training.engines import h2o_models
@@ -38,12 +39,23 @@ def train(tmp_path_factory):
     folder = tmp_path_factory.mktemp("h2o")
 
     def fit(family, task):
-        frames, model = h2o_models.Frames(folder, len(task.features)), families[family]()
+        frames = h2o_models.Frames(folder, len(task.features), task.is_classes)
+        model = families[family]()
         model.train(y=h2o_models.LABEL, training_frame=frames.upload(task.X, task.y))
         return model, frames, h2o_models.candidate(model, frames, task)
 
     with private_server(folder, 1):
         yield fit
+
+
+@pytest.mark.parametrize("family", ["GBM", "XGBoost", "DRF", "GLM"])
+def test_classifiers_are_explained_in_the_log_odds_of_h2os_own_probability(train, family, tmp_path):
+    model, frames, found = train(family, tasks.task_of_classes(tmp_path, sampled_rows=4))
+    own = h2o_models.download(model.predict(frames.of(tasks.X)))["p1"]
+    result = found.explainers["interventional"](tasks.X, tasks.BACKGROUND)
+    np.testing.assert_allclose(expit(found.predict(tasks.X)), own, atol=1e-4)
+    assert result.is_exact == (family != "DRF")
+    assert miss(result, found.predict, tasks.X) < 1e-5
 
 
 @pytest.mark.parametrize("family", ["GBM", "XGBoost", "DRF", "XRT", "GLM"])

@@ -7,10 +7,18 @@ import socket
 import psutil
 import pytest
 
+from rashomon_lab.settings import Settings
 from rashomon_lab.training.engines import h2o as engine
 from rashomon_lab.training.engines.candidate import EngineDied, attempt
 from tests.product import ROOT
-from tests.test_training.tasks import BACKGROUND, X, hosts_called, miss, task
+from tests.test_training.tasks import (
+    BACKGROUND,
+    X,
+    assert_sound_classifiers,
+    hosts_called,
+    miss,
+    task,
+)
 
 pytest.importorskip("h2o")
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
@@ -65,3 +73,7 @@ def test_a_fit_finishes_on_java_21(tmp_path, monkeypatch):
         [java] = jvms(tmp_path)
         assert java.exe().startswith(str(JAVA_21.resolve()))
         assert miss(model.explainers["interventional"](X, BACKGROUND), model.predict, X) < 1e-4
+
+
+def test_a_search_on_classes_gives_sound_explanations():
+    assert_sound_classifiers("h2o", Settings(max_models=5, sampled_rows=5, refits=0))

@@ -26,6 +26,7 @@ from xgboost.callback import EarlyStopping, LearningRateScheduler, TrainingCheck
 from rashomon_lab import InputError
 from rashomon_lab.training.engines.candidate import Failure
 from rashomon_lab.training.engines.own import fit_own, needs_positive_labels, refittable
+from tests.test_training import tasks
 from tests.test_training.tasks import BACKGROUND, FEATURES, X, miss, rows, task
 
 LIGHTGBM = LGBMRegressor(n_estimators=10, n_jobs=1, verbose=-1)
@@ -264,10 +265,9 @@ REFUSED = [
     (lambda: cat(use_best_model=True), "stops early"),
     (lambda: GridSearchCV(lgbm(), {}, cv=2).fit(*TRAIN, **stop_early()), "best_estimator_"),
     (lambda: FrozenEstimator(lgbm().fit(*TRAIN)), "frozen"),
-    (lambda: make_pipeline(StandardScaler(), RidgeClassifier()), "classifier"),
-    (lambda: GridSearchCV(lightgbm.LGBMClassifier(), {}), "classifier"),
-    (lambda: booster(TRAIN[1] > 52, objective="binary"), "classifier"),
-    (CatBoostClassifier, "classifier"),
+    (lambda: make_pipeline(StandardScaler(), RidgeClassifier()), "no probabilities"),
+    (lightgbm.LGBMRanker, "ranker"),
+    (lambda: booster(TRAIN[1] > 52, objective="multiclass", num_class=2), "more than two"),
     (StandardScaler, "no predict"),
     (lambda: Ridge, "a class"),
     (lambda: len, "no fit"),
@@ -278,6 +278,23 @@ REFUSED = [
 def test_what_cannot_be_fitted_again_is_refused_with_the_reason(make, reason):
     with pytest.raises(InputError, match=f'"mine".*{reason}'):
         refittable({"mine": make()})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: booster(TRAIN[1] > 52, objective="binary"),
+        lambda: GridSearchCV(lightgbm.LGBMClassifier(n_estimators=5, verbose=-1), {}, cv=2),
+        lambda: CatBoostClassifier(iterations=5, verbose=0),
+    ],
+)
+def test_a_classifier_is_explained_exactly_in_log_odds(make, tmp_path):
+    problem = tasks.task_of_classes(tmp_path)
+    [found] = fit_own(refittable({"mine": make()}), problem)
+    result = found.explainers["interventional"](tasks.X, tasks.BACKGROUND)
+    assert result.is_exact
+    assert tasks.miss(result, found.predict, tasks.X) < 1e-6
+    assert found.predict(problem.X)[problem.y == 0].mean() < 0
 
 
 @pytest.mark.parametrize("models", [LIGHTGBM, [LIGHTGBM]])

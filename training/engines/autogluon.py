@@ -123,17 +123,17 @@ def _fit(
     from autogluon.tabular import TabularPredictor
 
     def labelled(X: object, y: object) -> pd.DataFrame:
-        return as_frame(X).assign(**{LABEL: y})
+        return as_frame(X).assign(**{LABEL: np.asarray(y, int if task.is_classes else float)})
+
+    metric = "mean_absolute_error" if task.trained_for == "mae" else "root_mean_squared_error"
 
     # These report the lack of torch as an error, for each network. Real failures become rows.
     for name in ("common.utils.resource_utils", "tabular.trainer.abstract_trainer"):
         logging.getLogger(f"autogluon.{name}").setLevel(logging.CRITICAL)
     predictor = TabularPredictor(
         LABEL,
-        problem_type="regression",
-        eval_metric="mean_absolute_error"
-        if task.trained_for == "mae"
-        else "root_mean_squared_error",
+        problem_type="binary" if task.is_classes else "regression",
+        eval_metric="log_loss" if task.is_classes else metric,
         path=str(folder),
         verbosity=0,
         learner_kwargs={"random_state": task.seed},
@@ -147,6 +147,8 @@ def _fit(
         # The features are finished, and must stay the ones that the user knows.
         feature_generator=IdentityFeatureGenerator(),
         raise_on_no_models_fitted=False,
+        calibrate=False,
+        calibrate_decision_threshold=False,
         **choices,
     )
     return Models(predictor, task, task.options.budget or BUDGET)

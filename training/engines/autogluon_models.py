@@ -1,5 +1,6 @@
 """Predicting and explaining with AutoGluon's bags, weighted ensembles and stackers."""
 
+import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,12 +18,14 @@ from rashomon_lab.training.explain.attribution import (
     no_pairs,
     weighted_sum,
 )
+from rashomon_lab.training.explain.convert.numbers import log_odds
 from rashomon_lab.training.explain.exact import explain_exactly, explain_pairs
 from rashomon_lab.training.explain.methods import (
     SAMPLED_ROWS,
     along_paths,
     by_permutation,
 )
+from rashomon_lab.training.explain.outputs import output_of
 from rashomon_lab.training.explain.sampling import sample_together
 
 TREES = {
@@ -33,6 +36,8 @@ TREES = {
     "XTModel": "ExtraTrees",
 }
 """The families whose preprocessing changes each column on its own, by AutoGluon's class."""
+BOOSTERS = ("LightGBM", "XGBoost", "CatBoost")
+"""Those of them whose classifiers are sums in log-odds."""
 SAMPLING_SHARE = 0.05
 """Of the budget, for sampling the stackers and networks of a fit."""
 FEWEST_SAMPLED_ROWS = 20
@@ -40,6 +45,10 @@ FEWEST_SAMPLED_ROWS = 20
 
 def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(X).add_prefix("f")
+
+
+def _digest(X: np.ndarray) -> bytes:
+    return hashlib.sha256(X.tobytes()).digest()
 
 
 @dataclass
@@ -51,7 +60,8 @@ class Models:
     budget: float
     loaded: dict[str, Any] = field(default_factory=dict)
     predicted: list[tuple[np.ndarray, dict[str, np.ndarray]]] = field(default_factory=list)
-    explained: dict[tuple[str, str], Attribution] = field(default_factory=dict)
+    explained: dict[tuple[str, str, bytes], Attribution] = field(default_factory=dict)
+    """By model, method and the digest of the rows."""
 
     def candidates(self) -> list[Candidate]:
         names = self.predictor.model_names(can_infer=True)
@@ -77,10 +87,21 @@ class Models:
         return self._predict_all([name], X, known)[:, 0]
 
     def _predict_all(self, names: list[str], X: np.ndarray, known: dict[str, Any]) -> np.ndarray:
+        if self.task.is_classes and self._is_trees(names[0]):
+            return np.column_stack([self._margins(name, X) for name in names])
         if missing := [name for name in names if name not in known]:
             frame = self.predictor.transform_features(as_frame(X))
             known |= self.predictor._trainer.get_model_pred_proba_dict(frame, missing, dict(known))
-        return np.column_stack([known[name] for name in names])
+        outputs = np.column_stack([known[name] for name in names])
+        return log_odds(outputs) if self.task.is_classes else outputs
+
+    def _margins(self, name: str, X: np.ndarray) -> np.ndarray:
+        """A bag's folds are averaged in log-odds, where that is exact, and not in probability."""
+        margins = []
+        for child in self._children(name):
+            rows = self._as_seen(child, X, X[:0])[0]
+            margins.append(output_of(child.model, True, rows[:SAMPLED_ROWS])(rows))
+        return np.mean(margins, axis=0)
 
     def _explainers(self, name: str) -> dict[str, Explainer]:
         def fresh(X: np.ndarray) -> np.ndarray:  # shap writes new rows into the same array.
@@ -115,6 +136,9 @@ class Models:
         return TREES.get(kind, kind.removesuffix("Model"))
 
     def _is_trees(self, name: str) -> bool:
+        """Whether what is explained of the model is a sum of trees."""
+        if self.task.is_classes:
+            return self._family(name) in BOOSTERS
         if parts := self._weights(name):
             return all(map(self._is_trees, parts))
         return self._family(name) in TREES.values()
@@ -122,7 +146,8 @@ class Models:
     def _from_trees(
         self, name: str, method: str, X: np.ndarray, background: np.ndarray
     ) -> Attribution:
-        if (name, method) not in self.explained:
+        key = (name, method, _digest(X))
+        if key not in self.explained:
             if weights := self._weights(name):
                 parts = [
                     (w, self._from_trees(part, method, X, background))
@@ -136,8 +161,8 @@ class Models:
             total = weighted_sum(parts)
             # AutoGluon averages its parts' predictions in float32.
             terms = total.float32_terms + len(parts)
-            self.explained[name, method] = replace(total, float32_terms=terms)
-        return self.explained[name, method]
+            self.explained[key] = replace(total, float32_terms=terms)
+        return self.explained[key]
 
     def _pairs(self, name: str, X: np.ndarray, background: np.ndarray) -> np.ndarray:
         total = no_pairs(X, background)
@@ -182,15 +207,16 @@ class Models:
 
     def _sample(self, name: str, X: np.ndarray, background: np.ndarray) -> Attribution:
         """All that need sampling are sampled at once, on the same predictions of their bases."""
-        if (name, "interventional") not in self.explained:
+        rows = _digest(X)
+        if (name, "interventional", rows) not in self.explained:
             names = [each for each in self.loaded if not self._is_trees(each)]
-            predict = lambda rows: self._predict_all(names, rows, {})  # noqa: E731
+            predict = lambda mixed: self._predict_all(names, mixed, {})  # noqa: E731
             count = self.task.options.sampled_rows or self._affordable(predict, X, len(background))
             results = sample_together(predict, X, background, count, self.task.seed)
             self.explained |= {
-                (n, "interventional"): r for n, r in zip(names, results, strict=True)
+                (n, "interventional", rows): r for n, r in zip(names, results, strict=True)
             }
-        return self.explained[name, "interventional"]
+        return self.explained[name, "interventional", rows]
 
     def _affordable(self, predict: Callable, X: np.ndarray, background_rows: int) -> int:
         started = time.perf_counter()

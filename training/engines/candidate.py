@@ -1,12 +1,13 @@
 """What an engine takes and gives."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.ingest.errors import InputError
@@ -33,13 +34,22 @@ class Task:
     """An empty folder for model files and logs. The job removes it."""
     trained_for: str = "mae"
     """The metric that will judge the models."""
+    is_classes: bool = False
+    """Then y is 0 or 1, and models predict log-odds."""
+    is_ordered: bool = True
+    """False where the rows have no time, so that none is more recent."""
+    levels: dict[int, pd.Categorical] = field(default_factory=dict)
+    """The text itself, by the column of X that codes it."""
 
     @classmethod
     def of(
         cls, window: Window, seed: int, cores: int, options: TrainingOptions, scratch: Path
     ) -> "Task":
         rows, split = window.train, (window.head_end, window.tail_start)
-        return cls(rows.X, rows.y, *split, window.features, seed, cores, options, scratch)
+        task = cls(rows.X, rows.y, *split, window.features, seed, cores, options, scratch)
+        return replace(
+            task, is_classes=rows.is_classes, is_ordered=window.is_ordered, levels=rows.levels
+        )
 
     @property
     def effort(self) -> Effort:
@@ -65,6 +75,8 @@ class Candidate:
     """By method. A method that is absent does not apply to this model."""
     pairs: Pairs | None = None
     """None where the model has no exact interactions."""
+    takes_text: bool = False
+    """Whether its rows must come from `Window.numbered`."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
 
     # Frames and models end with the server, which lasts for one fit.
     with warnings.catch_warnings(action="ignore"), private_server(task.scratch, task.cores):
-        frames = Frames(task.scratch, len(task.features))
+        frames = Frames(task.scratch, len(task.features), task.is_classes)
         tail = frames.upload(*task.tail)
         automl = H2OAutoML(
             max_models=task.options.max_models or 20,
@@ -44,8 +44,8 @@ def search(task: Task) -> Iterator[list[Candidate | Failure]]:
             max_runtime_secs_per_model=math.ceil((task.options.budget or 0) / 10),
             include_algos=["GBM", "XGBoost", "DRF", "GLM"],
             nfolds=0,  # Random folds would let models see the future.
-            distribution="gaussian",
-            stopping_metric="MAE",
+            distribution="bernoulli" if task.is_classes else "gaussian",
+            stopping_metric="logloss" if task.is_classes else "MAE",
             seed=task.seed,
             verbosity=None,
         )

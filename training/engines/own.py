@@ -13,15 +13,20 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 from sklearn.pipeline import Pipeline
 
+from rashomon_lab.ingest.design.window import with_level_numbers
 from rashomon_lab.ingest.errors import InputError
+from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
-from rashomon_lab.training.engines.own_recipes import IS_CLASSIFIER, CannotRefit, recipe
+from rashomon_lab.training.engines.own_recipes import OTHER_TASK, CannotRefit, recipe
 from rashomon_lab.training.explain.exact import explain_pairs
 from rashomon_lab.training.explain.methods import explainers_for
+from rashomon_lab.training.explain.outputs import output_of
 from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("scikit-learn",)
 SETTINGS = ()
+CHECKED_ROWS = 200
+"""On these, a classifier's margin must be the log-odds of its probability."""
 
 # The names that `quick` gives them, since one family under two names would pass for two.
 FAMILIES = {"LGBM": "LightGBM", "XGB": "XGBoost"}
@@ -65,8 +70,8 @@ def refittable(models: Any) -> dict[str, Any]:
 def _estimator(model: Any) -> Any:
     if isinstance(model, type):
         raise CannotRefit(f"it is a class. Give an instance, as in {model.__name__}()")
-    if _is_classifier(model) or type(model).__name__.endswith("Ranker"):
-        raise CannotRefit(IS_CLASSIFIER)
+    if type(model).__name__.endswith("Ranker"):
+        raise CannotRefit(OTHER_TASK)
     try:
         estimator = recipe(model)
         clone(estimator, safe=False)
@@ -74,7 +79,23 @@ def _estimator(model: Any) -> Any:
         raise CannotRefit(f"scikit-learn's clone cannot copy it ({error})") from error
     if not hasattr(estimator, "predict"):
         raise CannotRefit("it has no predict. Give a regressor, or a pipeline that ends in one")
+    if _is_classifier(estimator) and not hasattr(estimator, "predict_proba"):
+        raise CannotRefit(
+            "it is a classifier that gives no probabilities. Wrap it in CalibratedClassifierCV"
+        )
     return estimator
+
+
+def require_task(models: Mapping[str, Any], target: str, is_classes: bool) -> None:
+    """For the estimators from `refittable`."""
+    for name in (name for name, model in models.items() if _is_classifier(model) != is_classes):
+        raise InputError(
+            f'"{target}" holds two classes, and the model "{name}" is a regressor. Give a '
+            'classifier, or add task="regression" and metric="rmse".'
+            if is_classes
+            else f'The model "{name}" is a classifier, and "{target}" is taken as a number. Give '
+            "a regressor, or name the class to predict with positive=."
+        )
 
 
 def _is_classifier(model: Any) -> bool:
@@ -123,7 +144,7 @@ def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
     found: list[Candidate | Failure] = []
     for name, model in models.items():
         # A pipeline may pick columns by name, or hide a booster, so only a try can tell.
-        outcome = attempt(_fit, name, model, task, list(task.features))
+        outcome = attempt(_fit_on_text_or_codes, name, model, task, list(task.features))
         if isinstance(outcome, Exception) and AWKWARD_IN_NAMES.search("".join(task.features)):
             plain = attempt(_fit, name, model, task, [f"f{i}" for i in range(len(task.features))])
             outcome = outcome if isinstance(plain, Exception) else plain
@@ -133,21 +154,62 @@ def fit_own(models: Mapping[str, Any], task: Task) -> list[Candidate | Failure]:
     return found
 
 
-def _fit(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
+def _fit_on_text_or_codes(name: str, given: Any, task: Task, columns: list[str]) -> Candidate:
+    """A model that may encode text gets it as text, and as codes only if it refuses that."""
+    if not (task.levels and _may_encode(given)):
+        return _fit(name, given, task, columns)
+    on_text = attempt(_fit, name, given, task, columns, True)
+    if isinstance(on_text, Candidate):
+        return on_text
+    if _encodes(given):
+        raise on_text
+    return _fit(name, given, task, columns)
+
+
+def _parts(model: Any) -> dict[str, Any]:
+    return {"": model} | (model.get_params() if hasattr(model, "get_params") else {})
+
+
+def _may_encode(model: Any) -> bool:
+    return _encodes(model) or any(isinstance(part, Pipeline) for part in _parts(model).values())
+
+
+def _encodes(model: Any) -> bool:
+    """Codes differ from row to row within a level, so an encoder must never get them."""
+    return any(
+        type(part).__name__.endswith("Encoder")
+        or (name.endswith("cat_features") and part is not None)
+        for name, part in _parts(model).items()
+    )
+
+
+def _fit(
+    name: str, given: Any, task: Task, columns: list[str], takes_text: bool = False
+) -> Candidate:
     model = _seeded_copy(given, task.seed)
+    levels = task.levels if takes_text else {}
+    texts = {
+        column: np.array([*each.categories, np.nan], object) for column, each in levels.items()
+    }
 
     def frame(X: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(X.astype(np.float64), columns=columns)
+        table = pd.DataFrame(X.astype(np.float64), columns=columns)
+        for column, text in texts.items():
+            table[columns[column]] = text[X[:, column].astype(int)]
+        return table
 
     def predict(X: np.ndarray) -> np.ndarray:
-        return model.predict(frame(X))
+        return output(frame(X))
 
     def pairs(X: np.ndarray, background: np.ndarray) -> np.ndarray:
         return explain_pairs(model, frame(X), frame(background), task.cores)
 
-    model.fit(frame(task.X), task.y.copy())
+    X = with_level_numbers(task.X, levels) if takes_text else task.X
+    model.fit(frame(X), task.y.astype(int if task.is_classes else float))
+    sample = X[spread_sample(len(X), CHECKED_ROWS)]
+    output = output_of(model, True, frame(sample)) if task.is_classes else model.predict
     explainers = explainers_for(model, predict, task.effort, table=frame)
-    return Candidate(name, family_of(model), predict, explainers, pairs)
+    return Candidate(name, family_of(model), predict, explainers, pairs, takes_text)
 
 
 def _seeded_copy(given: Any, seed: int) -> Any:
@@ -170,5 +232,5 @@ def family_of(model: Any) -> str:
         return family_of(model[-1])
     if type(model).__module__.startswith("sklearn.linear_model"):
         return "Linear"
-    name = type(model).__name__.removesuffix("Regressor")
+    name = type(model).__name__.removesuffix("Regressor").removesuffix("Classifier")
     return FAMILIES.get(name, name)

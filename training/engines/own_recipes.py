@@ -22,11 +22,11 @@ CATBOOST_REPLACED = {
     *("n_estimators", "num_boost_round", "num_trees", "eta", "use_best_model"),
     *("early_stopping_rounds", "od_type", "od_wait", "od_pval", "best_model_min_trees"),
 }
-NOT_REGRESSION = re.compile(r"binary|multiclass|logloss|crossentropy|rank", re.IGNORECASE)
+TWO_CLASSES = re.compile(r"binary|logloss|crossentropy", re.IGNORECASE)
+OTHER_TASKS = re.compile(r"multiclass|rank", re.IGNORECASE)
 
-IS_CLASSIFIER = (
-    "it is a classifier or a ranker, and only regressors are supported. For a 0/1 target, "
-    "give the same model as a regressor"
+OTHER_TASK = (
+    "it is a ranker or learns more than two classes. Give a regressor, or a classifier of two"
 )
 LACKS_SETTINGS = (
     "it does not hold the settings that it was trained with. Give an unfitted {} with those "
@@ -99,13 +99,14 @@ def _from_booster(booster: Any, library: str) -> Any:
     objective = saved.params.get("objective", "custom")
     if objective == "custom":
         raise CannotRefit(LACKS_SETTINGS.format("LGBMRegressor"))
-    if NOT_REGRESSION.search(objective):
-        raise CannotRefit(IS_CLASSIFIER)
+    if OTHER_TASKS.search(objective):
+        raise CannotRefit(OTHER_TASK)
     _refuse_changing_rate(saved)
     dropped = {"categorical_feature", "num_threads", *LIGHTGBM_ROUNDS, *LIGHTGBM_STOPPING}
     kept = {name: value for name, value in saved.params.items() if name not in dropped}
     rounds = saved.current_iteration()
-    return lightgbm.LGBMRegressor(**kept | {"n_estimators": rounds, "verbosity": -1})
+    kind = lightgbm.LGBMClassifier if TWO_CLASSES.search(objective) else lightgbm.LGBMRegressor
+    return kind(**kept | {"n_estimators": rounds, "verbosity": -1})
 
 
 def _lightgbm(model: Any, in_wrapper: bool) -> Any:
@@ -175,14 +176,15 @@ def _refuse_loaded_xgboost(model: Any) -> None:
 
 
 def _catboost(model: Any, in_wrapper: bool) -> Any:
-    from catboost import CatBoost, CatBoostRegressor
+    from catboost import CatBoost, CatBoostClassifier, CatBoostRegressor
 
     parameters = model.get_params()
     if model.is_fitted() and "training" not in model.get_metadata():  # As after `sum_models`.
         raise CannotRefit(LACKS_SETTINGS.format("CatBoostRegressor"))
     used = model.get_all_params() if model.is_fitted() else parameters
-    if type(model) is CatBoost and NOT_REGRESSION.search(str(used.get("loss_function"))):
-        raise CannotRefit(IS_CLASSIFIER)
+    loss = str(used.get("loss_function"))
+    if OTHER_TASKS.search(loss):
+        raise CannotRefit(OTHER_TASK)
     # With `eval_fraction`, CatBoost sets its own validation rows aside.
     picks_best = used.get("use_best_model") and not used.get("eval_fraction")
     if not model.is_fitted():
@@ -194,7 +196,7 @@ def _catboost(model: Any, in_wrapper: bool) -> Any:
         parameters |= {name: used[name] for name in ("learning_rate", "leaf_estimation_iterations")}
         parameters["iterations"] = model.tree_count_
     if type(model) is CatBoost:
-        return CatBoostRegressor(**parameters)
+        return (CatBoostClassifier if TWO_CLASSES.search(loss) else CatBoostRegressor)(**parameters)
     return model if parameters == model.get_params() else type(model)(**parameters)
 
 

@@ -17,3 +17,5 @@ models:
     description: One row per set_id, subject, window and segment, with the members' votes.
   - name: int_effect_claims
     description: One row per set_id, subject and segment, with its objection.
+  - name: int_effect_points
+    description: One row per set_id, subject and segment of a study of classes, with its effect on probability.

@@ -27,7 +27,8 @@ neighbours as (
         max(correlation) as correlation,
         arg_max(other.feature, other.share) filter (own.share < {{ var('borrowed_share') }} * other.share)
             as lender,
-        arg_max(other.feature, other.share) filter (correlation > 0 and other.share > own.share / 10) as sharer
+        arg_max(other.feature, other.share) filter (correlation > 0 and other.share > own.share / 10)
+            as sharer
     from {{ ref('int_feature_stability') }} as own
     inner join {{ ref('int_sets') }} using (set_id)
     inner join ties using (study, level)
@@ -46,7 +47,7 @@ margins as (
         row_variance * if(segment_id > 0 and stretch is not null, 4, 1) as row_variance,
         degrees,
         -- The standard error of a slope in a regression, times the span. √(π / 2) turns MAE into σ.
-        val_mae * sqrt(pi() / 2) * span_in_deviations
+        typical_error * sqrt(pi() / 2) * span_in_deviations
         / sqrt(n_independent * greatest(1 - pow(coalesce(correlation, 0), 2), 1e-12)) as training_error,
         sign * shift as shift,
         shift_variance,

@@ -8,7 +8,7 @@ with members as (
 -- A member that has no such pair adds nothing to the sums, and counts against the claim.
 windows as (
     select
-        set_id, window_id, {{ pair }}, val_mae,
+        set_id, window_id, {{ pair }}, typical_error,
         count_if(strength > least_strength) / n_members as support,
         fsum(strength) / n_members as strength,
         fsum(share) / n_members as share,
@@ -18,7 +18,7 @@ windows as (
     from members
     inner join {{ ref('int_member_interactions') }} using (explanation_id)
     inner join {{ ref('int_set_windows') }} using (set_id, window_id)
-    group by set_id, window_id, {{ pair }}, val_mae, n_members
+    group by set_id, window_id, {{ pair }}, typical_error, n_members
 ),
 
 blocks as (
@@ -64,7 +64,7 @@ widths as (
 margins as (
     select
         set_id, window_id, {{ pair }}, margin, row_variance, degrees,
-        val_mae / sqrt(n_independent) as training_error,
+        typical_error / sqrt(n_independent) as training_error,
         strength * slope as shift,
         strength * strength * slope_variance as shift_variance,
         degrees as shift_degrees,
@@ -83,7 +83,7 @@ weighed as (
 
 pooled as (
     select
-        set_id, study, {{ pair }}, obstacle,
+        set_id, study, {{ pair }}, obstacle, is_timeless,
         if(count(*) = n_windows, min(support), 0) as support,
         {{ significant('fsum(strength) / n_windows', 10) }} as strength,
         {{ significant('fsum(share) / n_windows', 10) }} as share,
@@ -91,11 +91,11 @@ pooled as (
         max(max_rank) as max_rank
     from windows
     inner join {{ ref('int_evidence') }} using (set_id)
-    group by set_id, study, {{ pair }}, obstacle, n_windows
+    group by set_id, study, {{ pair }}, obstacle, is_timeless, n_windows
 )
 
 select
-    pooled.* exclude (study, obstacle),
+    pooled.* exclude (study, obstacle, is_timeless),
     a.feature as feature_a,
     b.feature as feature_b,
     round(margin_to_noise, 6) as margin_to_noise,

@@ -40,12 +40,12 @@ training_noise as (
         window_id,
         level,
         segment_id,
-        {{ ordered('avg', 'score / nullif(total_importance, 0)') }} / sqrt(n_independent) as training_error
+        {{ ordered('avg', 'typical_error / nullif(total_importance, 0)') }} / sqrt(n_independent)
+            as training_error
     from members
     inner join totals using (explanation_id)
-    inner join {{ ref('int_scores') }} using (model_id)
+    inner join {{ ref('int_typical_errors') }} using (model_id)
     inner join {{ ref('int_training_sizes') }} using (study, window_id, segment_id)
-    where period = 'val' and metric = 'mae'
     group by set_id, window_id, level, segment_id, n_independent
 )
 

@@ -19,3 +19,5 @@ models:
     description: One row per window and naive forecast, with its test loss under the study's metric.
   - name: int_model_skill
     description: One row per model_id of a trained study, with its skill.
+  - name: int_typical_errors
+    description: One row per model, with the size of the noise that it learnt from.

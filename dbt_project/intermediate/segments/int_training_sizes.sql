@@ -20,7 +20,9 @@ with parts as (
 -- Models that came fitted are taken to have learnt from as many rows as they were scored on.
 select
     study, window_id, segment_id,
-    part * coalesce(n_train, n_val + n_test) / coalesce(label_span, 1) as n_independent
+    -- With no time, a step is a cluster or a row with its copies.
+    part * if(splitting = 'random', train_steps, coalesce(n_train, n_val + n_test)) / coalesce(label_span, 1)
+        as n_independent
 from parts
 inner join {{ ref('stg_windows') }} using (study, window_id)
 inner join {{ ref('stg_studies') }} using (study)

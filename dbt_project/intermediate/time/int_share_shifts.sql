@@ -70,7 +70,7 @@ variances as (
         set_id, study, window_id, feature_id, feature,
         case when splitting = 'rolling_origin' then n_independent end as n_growing,
         coalesce(share_variance, 0) as row_variance,
-        coalesce(pow(val_mae / nullif(total, 0), 2), 0)
+        coalesce(pow(typical_error / nullif(total, 0), 2), 0)
         / coalesce(n_independent, n_explained, {{ var('assumed_rows') }})
         / greatest(1 - pow(coalesce(correlation, 0), 2), 1e-6) as training_variance
     from {{ ref('int_window_importances') }}

@@ -49,6 +49,8 @@ select
     skills.* exclude (study, engine),
     source,
     source = 'trained' as is_trained,
+    task,
+    coalesce(splitting = 'random', false) as is_timeless,
     metric,
     is_gain,
     settings,

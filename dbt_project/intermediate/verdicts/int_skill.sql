@@ -76,13 +76,29 @@ pooled as (
     group by all
 ),
 
+-- Random splits learn from each other's test rows, so their luck is shared. This is Nadeau and Bengio's
+-- allowance for that.
+overlaps_of_splits as (
+    select study, 1 + sum(n_test / n_train) as inflation
+    from {{ ref('stg_windows') }}
+    inner join {{ ref('stg_studies') }} using (study)
+    where splitting = 'random'
+    group by all
+),
+
+with_overlap as (
+    select pooled.*, inflation
+    from pooled
+    left join overlaps_of_splits using (study)
+),
+
 tested as (
     select
         *,
         len(all_parts) as n_blocks,
         sqrt(
             list_sum([pow(part.weight * (part.gain - mean_gain), 2) for part in all_parts])
-            * n_blocks / nullif(n_blocks - 1, 0)
+            * n_blocks / nullif(n_blocks - 1, 0) * coalesce(inflation, 1)
         ) / n_windows as gain_error,
         mean_gain - {{ standard_errors(var('skill_errors'), 'n_blocks - 1') }} * gain_error as sure_gain,
         {{ gain_as_skill('mean_gain') }} as skill,
@@ -93,7 +109,7 @@ tested as (
             when least_gain <= 0 then 'one_window'
             when coalesce(sure_gain, 0) <= 0 then 'noisy'
         end as shortfall
-    from pooled
+    from with_overlap
 )
 
 select

@@ -28,7 +28,9 @@ effects as (
             when label is not null then kind || '_level'
             else kind
         end as code,
+        points is not null and code similar to '(raises|lowers).*' as has_points,
         map {
+            'points': printf('%.1f', abs(points)),
             'subject': concat(feature, ' = ' || label),
             'units': coalesce(target_units, sentences['unknown_units']),
             'other': coalesce(lender, sharer),
@@ -40,6 +42,7 @@ effects as (
     from {{ ref('int_effect_claims') }}
     inner join {{ ref('int_sets') }} using (set_id)
     inner join {{ ref('stg_studies') }} using (study)
+    left join {{ ref('int_effect_points') }} using (set_id, subject_id, segment_id)
     cross join templates
 ),
 
@@ -90,6 +93,7 @@ phrased as (
             case when segment_id > 0 then 'in_segment' end,
             case when objection is not null and not is_said then 'not_upheld' end,
             code,
+            case when has_points then 'in_points' end,
             case
                 when objection is null then if(support = 1, 'upheld_by_all', 'upheld')
                 when not is_said then 'objection_' || objection
@@ -104,6 +108,6 @@ phrased as (
 )
 
 select
-    * exclude (own_fields, fields, sentences, codes, is_said, caveat),
+    * exclude (own_fields, fields, sentences, codes, is_said, caveat, has_points),
     {{ say_all('codes') }} as message
 from phrased

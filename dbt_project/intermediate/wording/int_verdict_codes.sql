@@ -11,6 +11,7 @@ verdicts as (
     select
         *,
         (settings ->> 'difference') = 'true' as is_differenced,
+        is_differenced is not true and coalesce(task != 'classification', true) as may_difference,
         (settings ->> 'features_as_is') = 'true' as is_as_given,
         min(eps) filter (obstacle is null) over wider as enough_eps
     from {{ ref('int_verdicts') }}
@@ -42,6 +43,8 @@ select
         when obstacle like 'outdated%' then ['advise_new_run']
         when source = 'compared' and obstacle is not null
             then ['advise_compare_' || if(obstacle in ('no_skill', 'one_window'), obstacle, 'more')]
+        when obstacle = 'no_skill' and task = 'classification' then ['advise_skill_classes']
+        when obstacle = 'no_skill' and is_timeless then ['advise_skill_records']
         when obstacle = 'no_skill'
             then ['advise_skill' || if(is_differenced, '_differenced', '') || if(is_as_given, '_as_is', '')]
         when obstacle = 'one_window' then [if(is_trained, 'advise_windows', 'advise_import_windows')]
@@ -66,9 +69,10 @@ select
                 when main_source = 'period' and not has_drifted then 'advise_periods'
                 when source = 'compared' then 'advise_compare_more'
                 when not is_trained then if(has_rows, 'advise_import_more', 'advise_import_more_rows')
+                when is_timeless then 'advise_more_rows'
                 when has_drifted then 'advise_since_change'
                 when main_source in ('window', 'refit')
-                    then if(is_differenced, 'advise_each_window', 'advise_difference')
+                    then if(may_difference, 'advise_difference', 'advise_each_window')
                 else 'advise_more_evidence'
             end
         ]

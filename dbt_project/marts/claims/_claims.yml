@@ -76,6 +76,10 @@ models:
           description: "The largest."}
       - {name: units, data_type: "varchar",
           description: "The units of the effect."}
+      - {name: points, data_type: "double",
+          description: "For classes, the effect in percentage points of probability, as a mean over rows."}
+      - {name: points_min, data_type: "double", description: "The same of effect_min."}
+      - {name: points_max, data_type: "double", description: "The same of effect_max."}
       - *support
       - *margin_to_noise
       - *objection

@@ -16,6 +16,9 @@ select
     effect_min,
     effect_max,
     target_units as units,
+    points,
+    points_min,
+    points_max,
     support,
     margin_to_noise,
     objection,
@@ -24,4 +27,5 @@ from {{ ref('int_effect_claims') }}
 inner join {{ ref('int_sets') }} as sets using (set_id)
 inner join {{ ref('int_segments') }} using (study, segment_id)
 inner join {{ ref('stg_studies') }} using (study)
+left join {{ ref('int_effect_points') }} using (set_id, subject_id, segment_id)
 where level = 'feature'

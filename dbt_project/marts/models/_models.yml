@@ -22,8 +22,14 @@ models:
       - {name: val_ic, data_type: double,
           description: "Mean rank correlation across series, per validation date."}
       - {name: test_ic, data_type: double, description: "Mean rank correlation across series, per test date."}
+      - {name: val_log_loss, data_type: double, description: Log loss on validation rows.}
+      - {name: test_log_loss, data_type: double, description: Log loss on test rows.}
+      - {name: val_brier, data_type: double, description: The Brier score on validation rows.}
+      - {name: test_brier, data_type: double, description: The Brier score on test rows.}
+      - {name: val_auc, data_type: double, description: The area under the ROC curve on validation rows.}
+      - {name: test_auc, data_type: double, description: The area under the ROC curve on test rows.}
       - {name: metric, data_type: varchar,
-          description: "The validation score that decides membership: mae, rmse or ic."}
+          description: "The validation score that decides membership, such as mae or log_loss."}
       - {name: score_rank, data_type: bigint,
           description: "The place in the fit by the metric, from 1. Names break ties."}
       - {name: gap, data_type: double,

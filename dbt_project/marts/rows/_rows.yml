@@ -177,3 +177,87 @@ models:
           description: "The least ε of the study at which the model is a member."}
       - {name: is_sound, data_type: "boolean",
           description: "Whether the explanation passed the audit."}
+
+  - name: row_reasons
+    description: >-
+      The reasons for each explained row, over the members. Filter it by key or by row: all of it takes
+      long. One row per study, engine, method, eps, window_id, row_id, feature.
+    config: {contract: {enforced: true}}
+    data_tests:
+      - holds:
+          arguments: {rule: "value between value_min and value_max and support between 0 and 1"}
+          config: {where: "row_id < 5"}
+    columns:
+      - *study
+      - *engine
+      - *method
+      - {name: eps, data_type: double,
+          description: "The tolerance ε."}
+      - *window_id
+      - *row_id
+      - {name: key, data_type: varchar,
+          description: "The row's name, as rashomon why takes it."}
+      - *feature
+      - {name: feature_value, data_type: double,
+          description: "The feature's value in this row."}
+      - {name: label, data_type: varchar,
+          description: "Its text, if it is one."}
+      - {name: rank, data_type: bigint,
+          description: "By the size of value, from 1."}
+      - {name: value, data_type: double,
+          description: "The members' median SHAP value."}
+      - {name: value_min, data_type: double,
+          description: "The least of any member."}
+      - {name: value_max, data_type: double,
+          description: "The largest."}
+      - {name: min_rank, data_type: bigint,
+          description: "The best rank that a member gives the feature in this row."}
+      - {name: max_rank, data_type: bigint,
+          description: "The worst."}
+      - {name: support, data_type: double,
+          description: "The share of members whose leading reasons are those down to this rank, with the same signs."}
+      - {name: objection, data_type: varchar,
+          description: "Why the reasons down to this rank do not hold as the leading ones. NULL if they do."}
+      - {name: among_top, data_type: bigint,
+          description: "The size of the smallest set of leading reasons that holds and has this feature."}
+      - {name: holds, data_type: boolean,
+          description: "Whether there is such a set."}
+      - {name: prediction, data_type: double,
+          description: "The members' median prediction for the row."}
+      - {name: prediction_min, data_type: double,
+          description: "The least of any member."}
+      - {name: prediction_max, data_type: double,
+          description: "The largest."}
+      - {name: probability, data_type: double,
+          description: "For classes, prediction as a probability."}
+      - {name: probability_min, data_type: double,
+          description: "The least of any member."}
+      - {name: probability_max, data_type: double,
+          description: "The largest."}
+      - {name: units, data_type: varchar,
+          description: "The units of value and prediction."}
+      - {name: set_id, data_type: varchar,
+          description: "The key of the set."}
+
+  - name: reason_stability
+    description: >-
+      For how many of a sample of the explained rows the reasons hold, at the study's headline ε. One row
+      per study, engine, method.
+    config: {contract: {enforced: true}}
+    data_tests:
+      - one_row_per: {arguments: {key: "study, engine, method"}}
+      - holds: {arguments: {rule: "top_reason_holds <= some_reasons_hold"}}
+    columns:
+      - *study
+      - *engine
+      - *method
+      - {name: eps, data_type: double,
+          description: "The tolerance ε."}
+      - {name: n_rows, data_type: bigint,
+          description: "The rows that were judged."}
+      - {name: top_reason_holds, data_type: double,
+          description: "The share of them whose top reason holds alone."}
+      - {name: some_reasons_hold, data_type: double,
+          description: "The share for which some set of leading reasons holds."}
+      - {name: set_id, data_type: varchar,
+          description: "The key of the set."}

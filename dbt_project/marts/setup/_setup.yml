@@ -11,12 +11,15 @@ models:
       - &study {name: study, data_type: varchar, description: The study's name.}
       - {name: source, data_type: varchar, description: "trained, imported or compared."}
       - {name: metric, data_type: varchar,
-          description: "The validation score that decides membership: mae, rmse or ic."}
+          description: "The validation score that decides membership, such as mae or log_loss."}
       - {name: eps, data_type: "double[]", description: The tolerances ε.}
       - {name: headline_eps, data_type: double, description: The ε that is shown first.}
       - {name: data_name, data_type: varchar, description: The name of the data.}
       - &data_hash {name: data_hash, data_type: varchar, description: A hash of the cleaned data.}
       - {name: target, data_type: varchar, description: The column that is forecast.}
+      - {name: task, data_type: varchar, description: regression or classification.}
+      - {name: positive_class, data_type: varchar, description: The class whose log-odds are explained.}
+      - {name: splitting, data_type: varchar, description: "rolling_origin, or random for rows with no time."}
       - {name: units, data_type: varchar, description: The units of predictions and SHAP values.}
       - {name: label_span, data_type: integer,
           description: Time steps over which the errors of neighbouring rows overlap.}
@@ -88,6 +91,12 @@ models:
       - {name: val_ic, data_type: double,
           description: "Mean rank correlation across series, per validation date."}
       - {name: test_ic, data_type: double, description: "Mean rank correlation across series, per test date."}
+      - {name: val_log_loss, data_type: double, description: Log loss on validation rows.}
+      - {name: test_log_loss, data_type: double, description: Log loss on test rows.}
+      - {name: val_brier, data_type: double, description: The Brier score on validation rows.}
+      - {name: test_brier, data_type: double, description: The Brier score on test rows.}
+      - {name: val_auc, data_type: double, description: The area under the ROC curve on validation rows.}
+      - {name: test_auc, data_type: double, description: The area under the ROC curve on test rows.}
 
   - name: fits
     description: >-

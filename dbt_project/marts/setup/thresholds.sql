@@ -1,5 +1,6 @@
 {% set descriptions = {
     'headline_eps': 'The ε that is shown first, or the nearest that a study has.',
+    'headline_eps_of_classes': 'The same for a study of classes.',
     'additivity_tolerance': 'How far base value + SHAP may miss a prediction, in standard deviations of the predictions.',
     'importance_ratio_limit': 'How many times larger or smaller than the median of its fit a total importance may be.',
     'top_fraction': 'The part of the features that counts as the top, for Jaccard and top-k frequency.',
@@ -28,6 +29,8 @@
     'assumed_rows': 'How many rows the models of an import without rows are taken to have learnt from.',
     'judged_windows': 'On how many of the latest windows a signed claim is judged.',
     'verdict_depth': 'How many features must hold in order for the verdict stable.',
+    'reason_depth': 'The most reasons of a row that can hold.',
+    'reason_rows': 'The most rows of a window on which the share with reasons that hold is counted.',
     'min_weight': 'The importance, as a part of the largest, at which a feature carries weight.',
     'max_claim_depth': 'The most features that a claim is tested for.',
     'min_skill': 'By what part the test error must be below that of the best naive forecast.',

@@ -2,7 +2,7 @@ with naive as (
     select
         study,
         window_id,
-        first(naive order by test_mae nulls last, naive) as best_naive,
+        first(naive order by coalesce(test_mae, test_log_loss) nulls last, naive) as best_naive,
         min(val_mae) as naive_val_mae,
         min(test_mae) as naive_test_mae
     from {{ ref('int_naive_scores') }}

@@ -6,7 +6,8 @@ import numpy as np
 
 from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Task
-from rashomon_lab.training.engines.quick.learners import fit_recipe
+from rashomon_lab.training.engines.quick.learners import fit_regressor
+from rashomon_lab.training.engines.quick.logistic import fit_classifier
 from rashomon_lab.training.engines.quick.model import Model, mean_of
 from rashomon_lab.training.engines.quick.recipes import Recipe
 
@@ -23,6 +24,10 @@ class Fitted:
     model: Model
     trial: Model
     """The same recipe, without the rows that it is checked on."""
+
+
+def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
+    return (fit_classifier if task.is_classes else fit_regressor)(recipe, task, rows, rounds)
 
 
 def fit_first(recipe: Recipe, task: Task) -> Fitted:

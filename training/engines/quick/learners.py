@@ -34,6 +34,39 @@ class Sample:
     X: np.ndarray
     y: np.ndarray
     weights: np.ndarray
+    start: np.ndarray | None = None
+    """The log-odds that a classifier's trees add to."""
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """What a linear model learns from. In float32, close lags would ruin it."""
+
+    Z: np.ndarray
+    """Its last column is of ones."""
+    y: np.ndarray
+    weights: np.ndarray
+    penalties: np.ndarray
+    part: LinearPart
+    spread: np.ndarray
+
+    @classmethod
+    def of(cls, recipe: Recipe, sample: Sample) -> "Standardised":
+        rows = spread_sample(len(sample.y), LINEAR_ROWS)
+        X = sample.X[rows].astype(np.float64)
+        counts = (~np.isnan(X)).sum(axis=0)
+        part = LinearPart(np.zeros(X.shape[1]), np.nansum(X, axis=0) / counts.clip(1))
+        centred = part.centred(X)
+        spread = np.sqrt(np.square(centred).sum(axis=0) / counts.clip(1))
+        spread[spread <= 1e-12 * np.abs(part.means)] = np.inf
+        Z = np.column_stack([centred / spread, np.ones(len(X))])
+        penalties = np.append(np.full(X.shape[1], (recipe.shrinkage or 0) + 1 / len(X)), 0)
+        penalties[list(recipe.penalised)] += PENALTY
+        return cls(Z, sample.y[rows], sample.weights[rows], penalties, part, spread)
+
+    def model(self, solution: np.ndarray) -> Model:
+        part = replace(self.part, coefficients=solution[:-1] / self.spread)
+        return Model(float(solution[-1]), ((1.0, part),))
 
 
 @dataclass(frozen=True)
@@ -42,16 +75,21 @@ class Boosting:
     """Those that LightGBM and XGBoost call by the same names."""
     rounds: int
     metric: str
-    tail: tuple[np.ndarray, np.ndarray] | None
+    tail: Sample | None
     """The rows to stop early on, if any."""
 
 
-def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
-    """Without `rounds`, boosting stops early on the tail, which `rows` must then leave out."""
+def sample_of(recipe: Recipe, task: Task, rows: np.ndarray) -> Sample:
     X = task.X[rows]
     X[:, list(recipe.without)] = 0
-    weights = 0.5 ** ((len(task.y) - rows) / len(task.y) / recipe.half_life)
-    sample = Sample(X, task.y[rows], weights / weights.mean())
+    weights = 0.5 ** (task.is_ordered * (len(task.y) - rows) / len(task.y) / recipe.half_life)
+    return Sample(X, task.y[rows], weights / weights.mean())
+
+
+def fit_regressor(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
+    """Without `rounds`, boosting stops early on the tail, which `rows` must then leave out."""
+    sample = sample_of(recipe, task, rows)
+    X, weights = sample.X, sample.weights
     loss: str = recipe.loss
     if loss == "matched":
         loss = "absolute" if task.trained_for == "mae" else "squared"
@@ -66,11 +104,13 @@ def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None)
     sample = replace(sample, y=(left - centre) / scale)
     seed = int(recipe.random(task.seed).integers(2**31))
     if recipe.is_forest:
-        trees, rounds = _fit_forest(recipe, sample, seed), 0
+        trees, rounds = fit_forest(recipe, sample, seed), 0
     else:
         tail_X, tail_y = task.tail
-        tail = None if rounds else (tail_X, (tail_y - start.predict(tail_X) - centre) / scale)
-        boost = _fit_lightgbm if recipe.trees == "LightGBM" else _fit_xgboost
+        tail = None
+        if not rounds:
+            tail_y = (tail_y - start.predict(tail_X) - centre) / scale
+            tail = Sample(tail_X, tail_y, np.ones(len(tail_y)))
         common = {"objective": LOSS_NAMES[recipe.trees][loss], "seed": seed, "learning_rate": 0.12}
         metric = "mae" if task.trained_for == "mae" else "rmse"
         trees, rounds = boost(recipe, sample, Boosting(common, rounds or MOST_ROUNDS, metric, tail))
@@ -78,18 +118,9 @@ def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None)
 
 
 def _fit_linear(recipe: Recipe, sample: Sample, loss: str) -> Model:
-    """Ridge regression, reweighted toward a robust loss. In float32, close lags would ruin it."""
-    rows = spread_sample(len(sample.y), LINEAR_ROWS)
-    X, y, weights = sample.X[rows].astype(np.float64), sample.y[rows], sample.weights[rows]
-    counts = (~np.isnan(X)).sum(axis=0)
-    part = LinearPart(np.zeros(X.shape[1]), np.nansum(X, axis=0) / counts.clip(1))
-    centred = part.centred(X)
-    spread = np.sqrt(np.square(centred).sum(axis=0) / counts.clip(1))
-    spread[spread <= 1e-12 * np.abs(part.means)] = np.inf
-    Z = np.column_stack([centred / spread, np.ones(len(y))])
-
-    penalties = np.append(np.full(X.shape[1], (recipe.shrinkage or 0) + 1 / len(y)), 0)
-    penalties[list(recipe.penalised)] += PENALTY
+    """Ridge regression, reweighted toward a robust loss."""
+    table = Standardised.of(recipe, sample)
+    Z, y, weights, penalties = table.Z, table.y, table.weights, table.penalties
     used = weights
     for _ in range(1 if loss == "squared" else REWEIGHTINGS):
         weighted = Z.T * (used / used.sum())
@@ -97,10 +128,15 @@ def _fit_linear(recipe: Recipe, sample: Sample, loss: str) -> Model:
         errors = np.abs(y - Z @ solution)
         knee = max(float(np.median(errors)), 0.1 * errors.mean()) * (2 if loss == "huber" else 0.4)
         used = weights / np.maximum(errors / (knee or 1.0), 1)
-    return Model(float(solution[-1]), ((1.0, replace(part, coefficients=solution[:-1] / spread)),))
+    return table.model(solution)
 
 
-def _fit_forest(recipe: Recipe, sample: Sample, seed: int) -> Any:
+def boost(recipe: Recipe, sample: Sample, boosting: Boosting) -> tuple[Any, int]:
+    """The booster, and how many rounds it has."""
+    return (_fit_lightgbm if recipe.trees == "LightGBM" else _fit_xgboost)(recipe, sample, boosting)
+
+
+def fit_forest(recipe: Recipe, sample: Sample, seed: int) -> Any:
     """All rows weigh the same, since scikit-learn's releases differ in what weights do here."""
     forest = RandomForestRegressor if recipe.trees == "RandomForest" else ExtraTreesRegressor
     size = min(len(sample.y), FOREST_ROWS)
@@ -113,7 +149,6 @@ def _fit_lightgbm(
     recipe: Recipe, sample: Sample, boosting: Boosting
 ) -> tuple[lightgbm.Booster, int]:
     choices = {
-        **boosting.choices,
         "metric": boosting.metric,
         "bagging_fraction": 0.8,
         "bagging_freq": 1,
@@ -123,16 +158,18 @@ def _fit_lightgbm(
         "deterministic": True,
         "force_col_wise": True,
         "verbose": -1,
+        **boosting.choices,
         **recipe.choices,
     }
     if recipe.penalised:
         choices["feature_contri"] = _feature_weights(recipe, sample).tolist()
-    train, tail = lightgbm.Dataset(sample.X, sample.y, weight=sample.weights), boosting.tail
+    train = lightgbm.Dataset(sample.X, sample.y, weight=sample.weights, init_score=sample.start)
+    tail = boosting.tail
     booster = lightgbm.train(
         choices,
         train,
         boosting.rounds,
-        valid_sets=[train.create_valid(*tail)] if tail else None,
+        valid_sets=[train.create_valid(tail.X, tail.y, init_score=tail.start)] if tail else None,
         callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)] if tail else None,
     )
     return booster, booster.current_iteration()
@@ -150,15 +187,18 @@ def _fit_xgboost(recipe: Recipe, sample: Sample, boosting: Boosting) -> tuple[xg
         sample.X,
         sample.y,
         weight=sample.weights,
+        base_margin=sample.start,
         feature_weights=_feature_weights(recipe, sample) ** 2,
         nthread=1,
     )
     tail = boosting.tail
     booster = xgboost.train(
-        {**boosting.choices, **fixed, "min_child_weight": 3, **recipe.choices},
+        {**fixed, "min_child_weight": 3, **boosting.choices, **recipe.choices},
         train,
         boosting.rounds,
-        evals=[(xgboost.DMatrix(*tail, nthread=1), "tail")] if tail else None,
+        evals=[(xgboost.DMatrix(tail.X, tail.y, base_margin=tail.start, nthread=1), "tail")]
+        if tail
+        else None,
         early_stopping_rounds=PATIENCE if tail else None,
         verbose_eval=False,
     )

@@ -46,9 +46,9 @@ class TreePart:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         if isinstance(self.trees, lightgbm.Booster):
-            return np.asarray(self.trees.predict(X, num_threads=1))
+            return np.asarray(self.trees.predict(X, raw_score=True, num_threads=1))
         if isinstance(self.trees, xgboost.Booster):
-            return self.trees.inplace_predict(X).astype(np.float64)
+            return self.trees.inplace_predict(X, predict_type="margin").astype(np.float64)
         return self.trees.predict(X)
 
     def explain(

@@ -8,6 +8,7 @@ from itertools import count, islice
 from math import ceil
 
 import numpy as np
+from scipy.special import expit
 
 from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Failure, Task, attempt
@@ -32,6 +33,8 @@ PARENTS = 5
 NEAR_BEST = 0.05
 NEAR_COPY = 0.05
 """Predictions that differ by less than this share of the best model's error are one model's."""
+NEAR_BEST_OF_CLASSES, NEAR_COPY_OF_CLASSES = 0.02, 0.03
+"""Their usual ε is 0.02, and the distance between members grows as the root of ε."""
 TRIES_A_SLOT, BATCHES = 1.3, 3
 LEADING_FEATURES = 5
 COMPARED_ROWS, PROBED_ROWS = 2000, 200
@@ -43,6 +46,9 @@ class Entry:
     error: float
     """By the study's metric: on the tail, or for a variation on the checked rows."""
     predictions: np.ndarray
+    """For classes, probabilities."""
+    miss: float
+    """The size of its errors, in the units of those predictions."""
 
 
 @dataclass
@@ -72,7 +78,8 @@ class Search:
             if recipe.blend and set(recipe.blend) <= set(fitted):
                 fitted[recipe.name] = blend(recipe, [fitted[name] for name in recipe.blend])
         entries = [self._entry(each) for each in fitted.values()]
-        self.least_distance = NEAR_COPY * min((each.error for each in entries), default=0.0)
+        share = NEAR_COPY_OF_CLASSES if self.task.is_classes else NEAR_COPY
+        self.least_distance = share * min((each.miss for each in entries), default=0.0)
         # Linear models come first. They are the same under every seed, and so count once, where a
         # near copy that took their place would count once for each seed.
         for entry in sorted(entries, key=lambda each: each.fitted.recipe.family != "Linear"):
@@ -91,7 +98,7 @@ class Search:
         def fit(recipe: Recipe) -> Fitted:
             return fit_variation(recipe, self.task, parents[str(recipe.parent)].trial.rounds)
 
-        limit = np.inf
+        limit, slack = np.inf, NEAR_BEST_OF_CLASSES if self.task.is_classes else NEAR_BEST
         children: Counter[str | None] = Counter()
         for _ in range(BATCHES):
             open_to = (each for each in variations if children[each.parent] < most_a_parent)
@@ -101,7 +108,7 @@ class Search:
             tried = [
                 self._entry(each) for each in self._fit_all(batch, fit) if isinstance(each, Fitted)
             ]
-            limit = min([limit, *((1 + NEAR_BEST) * each.error for each in tried)])
+            limit = min([limit, *((1 + slack) * each.error for each in tried)])
             while len(self.kept) < wanted:
                 allowed = [e for e in tried if children[e.fitted.recipe.parent] < most_a_parent]
                 if not (entry := self._most_different(allowed, limit)):
@@ -125,6 +132,8 @@ class Search:
             change = CHANGES[(start + number + number // len(parents)) % len(CHANGES)]
             if parent.is_forest:  # It has one loss, and no way to penalise a feature.
                 change = {"penalising": "without", "other_loss": "reshaped"}.get(change, change)
+            if self.task.is_classes and change == "other_loss":
+                change = "resampled"
             feature = self.task.features[random.choice(leading)]
             yield recipe_named(variation_name(parent.name, number + 1, change, feature), self.task)
 
@@ -161,9 +170,14 @@ class Search:
     def _entry(self, fitted: Fitted) -> Entry:
         tail = self._compared(slice(self.task.tail_start, None))
         X, y = self._compared(checked_rows(self.task)) if fitted.recipe.parent else tail
+        if self.task.is_classes:
+            margins = fitted.trial.predict(X)
+            loss = float(np.logaddexp(0, (1 - 2 * y) * margins).mean())
+            miss = float(np.abs(expit(margins) - y).mean())
+            return Entry(fitted, loss, expit(fitted.model.predict(tail[0])), miss)
         power = 1 if self.task.trained_for == "mae" else 2
         error = float(np.mean(np.abs(fitted.trial.predict(X) - y) ** power) ** (1 / power))
-        return Entry(fitted, error, fitted.model.predict(tail[0]))
+        return Entry(fitted, error, fitted.model.predict(tail[0]), error)
 
     def _distance(self, entry: Entry) -> float:
         """To the nearest model that is kept."""

@@ -26,8 +26,11 @@ def to_trees(model: Any, columns: Sequence[str]) -> Trees:
     trees = add(parts)
     if model.algo == "drf":
         return trees.scaled(1 / len(parts))
-    start = XGBOOST_BASE_SCORE if model.algo == "xgboost" else model._model_json["output"]["init_f"]
-    return replace(trees, offset=start)
+    output = model._model_json["output"]
+    if model.algo != "xgboost":
+        return replace(trees, offset=output["init_f"])
+    # A classifier's base score is a probability, whose log-odds are 0.
+    return replace(trees, offset=XGBOOST_BASE_SCORE * (output["model_category"] != "Binomial"))
 
 
 def _tree(model: Any, number: int, indices: dict[str, int]) -> Trees:
