@@ -58,6 +58,11 @@ sizes as (
     group by all
 ),
 
+training_sizes as (
+    select * from {{ ref('int_training_sizes') }}
+    where segment_id = 0
+),
+
 closest as (
     select study, id_a as feature_id, max(correlation) as correlation
     from {{ ref('int_level_correlations') }}
@@ -77,7 +82,7 @@ variances as (
     inner join sizes using (set_id, window_id)
     inner join {{ ref('stg_studies') }} using (study)
     inner join {{ ref('int_set_windows') }} using (set_id, window_id)
-    left join (from {{ ref('int_training_sizes') }} where segment_id = 0) using (study, window_id)
+    left join training_sizes using (study, window_id)
     left join closest using (study, feature_id)
     where level = 'feature'
 ),

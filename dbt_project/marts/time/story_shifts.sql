@@ -5,6 +5,7 @@ with templates as (
 features as (
     select
         *,
+        shift_to_noise > 1 as has_moved,
         map {
             'subject': feature,
             'before': printf('%.0f%%', 100 * share_before),
@@ -21,10 +22,9 @@ windows as (
         window_id,
         is_same_rows,
         max(shift_to_noise) as shift_to_noise,
-        {% for name, value in [('features', 'feature'), ('shifts', 'shift'), ('parts', 'part')] %}
-            coalesce(list({{ value }} order by shift desc, feature) filter (shift_to_noise > 1), [])
-                as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        coalesce(list(feature order by shift desc, feature) filter (has_moved), []) as features,
+        coalesce(list(shift order by shift desc, feature) filter (has_moved), []) as shifts,
+        coalesce(list(part order by shift desc, feature) filter (has_moved), []) as parts
     from features
     group by all
 ),
