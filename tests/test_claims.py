@@ -143,7 +143,7 @@ def test_a_false_claim_fails_in_words_about_what_was_named(lab, claim, said):
     ("claim", "said"),
     [
         ({}, "Name one or more claims"),
-        ({"needs": "promo", "where": "region=north"}, "takes no --where"),
+        ({"needs": "promo", "where": "region=north"}, "take no --where"),
         ({"raises": "promo", "where": "region=west"}, "north"),
         ({"raises": "prise"}, "price"),
         ({"raises": "event"}, "event=fair"),

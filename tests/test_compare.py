@@ -71,6 +71,10 @@ def test_a_new_leader_moves_the_story_and_an_unusual_month_does_not(lab):
     assert "2024-04: promo went from" in lab.check(steady=True).message
 
 
+def test_an_unusual_month_is_blamed_on_the_period(lab):
+    assert list(lab.verdict().main_source) == ["period"]
+
+
 def test_claims_about_fitted_models_say_what_was_not_checked(lab):
     answer = lab.check(raises="shop=a", where="shop=a"), lab.check(lowers="price")
     assert [each.holds for each in answer] == [False, True]

@@ -92,8 +92,8 @@ SECTION = Section(
         Exhibit(
             "sources",
             "Where does the disagreement come from?",
-            "Agreement of two single models that differ in one thing. The shortest bar is the "
-            "main source.",
+            "Agreement of two single models that differ in one thing. The shorter the bar, the "
+            "more that thing changes the ranking.",
             """select study, engine, method, eps,
                 case source
                     when 'refit' then 'another window: the refit alone'

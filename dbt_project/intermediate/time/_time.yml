@@ -5,3 +5,5 @@ models:
     description: One row per pair of explanations and source, refit or period.
   - name: int_share_shifts
     description: One row per set_id, window and feature.
+  - name: int_window_parts
+    description: One row per set_id whose refits explained the same rows.

@@ -29,18 +29,20 @@ tops as (
     group by all
 ),
 
--- Where the window is to blame, so is whichever of its two parts agrees less.
 sources as (
     select
         set_id,
         'feature' as level,
-        first(source order by round(mean_spearman, 9), source) filter (source not in ('refit', 'period'))
-            as whole,
-        first(source order by round(mean_spearman, 9), source) filter (source in ('refit', 'period')) as part,
-        if(whole = 'window', coalesce(part, whole), whole) as main_source
+        first(source order by round(mean_spearman, 9), source) as least_agreeing,
+        case
+            when is_period_larger then 'period'
+            when not is_period_larger and least_agreeing = 'window' then 'refit'
+            else least_agreeing
+        end as main_source
     from {{ ref('int_disagreement_sources') }}
-    where mean_spearman < 1 - 1e-9
-    group by all
+    left join {{ ref('int_window_parts') }} using (set_id)
+    where mean_spearman < 1 - 1e-9 and source not in ('refit', 'period')
+    group by set_id, is_period_larger
 )
 
 select

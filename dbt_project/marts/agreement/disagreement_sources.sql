@@ -17,3 +17,4 @@ from {{ ref('int_set_totals') }}
 cross join (values ('seed'), ('family'), ('window'), ('refit'), ('period'), ('method'))
     as sources (source)
 left join {{ ref('int_disagreement_sources') }} using (set_id, source)
+where source not in ('refit', 'period') or n_pairs is not null
