@@ -6,6 +6,7 @@ import pytest
 from lightgbm import LGBMRegressor
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -13,6 +14,7 @@ import rashomon_lab
 from rashomon_lab import InputError
 from rashomon_lab.ingest.imports.shap_tables import read_import
 from rashomon_lab.ingest.imports.stored import Stored
+from rashomon_lab.study import store
 
 MONTHS = ["2024-01", "2024-02", "2024-03", "2024-04"]
 
@@ -41,17 +43,45 @@ def fitted(month):
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     out = tmp_path_factory.mktemp("compare")
-    for months in ([0, 1], [1, 2, 3]):
+
+    def add(months):
         models = {MONTHS[n]: fitted(n) for n in months}
         X, y = ({MONTHS[n]: rows(n)[part] for n in months} for part in (0, 1))
-        lab = rashomon_lab.compare(models, X, y, by="shop", eps=1, append=True, out=out)
-    return lab
+        return rashomon_lab.compare(models, X, y, by="shop", eps=1, append=True, out=out)
+
+    with pytest.MonkeyPatch.context() as patch:  # One build of the marts does for all three.
+        patch.setattr(store, "publish", lambda _: None)
+        model, X, y = classifier()
+        rashomon_lab.compare({"logistic": model}, X, y, study="classes", out=out)
+        add([0, 1])
+    return add([1, 2, 3])
+
+
+def classifier():
+    X, y = rows(0)
+    X, y = X[["price", "promo"]], np.where(y + np.sin(np.arange(len(y))) * 9 > 4, "up", "down")
+    return LogisticRegression().fit(X[:1000], y[:1000]), X[1000:], y[1000:]
+
+
+def test_a_classifier_is_scored_by_log_loss_and_explained_in_log_odds(lab):
+    model, X, y = classifier()
+    [(val, test, skill)] = lab.sql(
+        "select val_log_loss, test_log_loss, skill from marts.model_scores where study = 'classes'"
+    ).to_numpy()
+    assert (val + test) / 2 == pytest.approx(log_loss(y, model.predict_proba(X)))
+    assert skill > 0.1
+    slopes = lab.sql(
+        """select feature, regr_slope(value, feature_value) as slope from marts.attributions
+        where study = 'classes' group by all order by all"""
+    )
+    assert list(slopes.slope) == pytest.approx(model.coef_[0])
 
 
 def test_each_window_is_stored_once_and_every_model_is_exact(lab):
-    assert list(lab.sql("select label from marts.windows order by window_id").label) == MONTHS
+    windows = lab.sql("from marts.windows where study = 'fitted' order by window_id")
+    assert list(windows.label) == MONTHS
     found = lab.sql("select is_sound, is_exact from marts.explanations")
-    assert (len(found), found.all(axis=None)) == (12, True)
+    assert (len(found), found.all(axis=None)) == (13, True)
 
 
 def test_a_model_is_explained_as_it_is_on_its_own_columns(lab):

@@ -31,8 +31,8 @@ class GivenRows:
             np.sort, np.array_split(np.random.default_rng(0).permutation(len(self.y)), 2)
         )
         step = np.arange(len(self.y)) if self.time is None else pd.factorize(self.time)[0]
-        forecasts = {"median": np.full(len(self.y), naive)}
-        for name in filter(LATEST_READING.fullmatch, map(str, self.X)):
+        forecasts = {"base_rate" if is_classes else "median": np.full(len(self.y), naive)}
+        for name in () if is_classes else filter(LATEST_READING.fullmatch, map(str, self.X)):
             forecasts["last"] = self.X[name].astype(float).fillna(naive).to_numpy()
 
         def period(rows: np.ndarray) -> Rows:
