@@ -59,6 +59,7 @@ calibrate: .venv/.core
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.levers
 	$(BIN)/python -m benchmarks.steady
+	$(BIN)/python -m benchmarks.classes
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

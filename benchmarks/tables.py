@@ -56,8 +56,8 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("target")
     given = parser.parse_args()
-    # The last two spare time, and change no model.
-    chosen = {"target": given.target, "features_as_is": True, "explain_rows": 50, "refits": 0}
+    chosen = {"target": given.target, "features_as_is": True, "seeds": 1}
+    chosen |= {"explain_rows": 50, "refits": 0}  # These spare time, and change no model.
     run = stages.prepare(*sources.resolve(given.table, chosen), {})
     with tempfile.TemporaryDirectory() as folder:
         out = Output(Path(folder))

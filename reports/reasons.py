@@ -55,7 +55,7 @@ class Why:
                 _figure(each["value"], "+"),
                 f"{_figure(each['value_min'], '+')} to {_figure(each['value_max'], '+')}",
                 f"{each['min_rank']} to {each['max_rank']}",
-                f"in the top {each['among_top']}" if each["holds"] else "no",
+                {None: "no", 1: "on top"}.get(each["among_top"], f"in the top {each['among_top']}"),
             )
             for each in self.reasons[:SHOWN]
         ]
