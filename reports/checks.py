@@ -270,6 +270,11 @@ class _Check:
 
     def _steady(self) -> Claim:
         """It takes neither skill nor a set of members to see that the story has moved."""
+        timeless = "from marts.studies where study = ? and splitting = 'random'"
+        if records(self.connection, timeless, [self.key.study]):
+            raise RequestError(
+                f'--steady needs a time, and the rows of "{self.key.study}" have none.'
+            )
         rows = records(
             self.connection,
             """from marts.story_shifts where study = $1 and engine = $2 and method = $3

@@ -140,6 +140,11 @@ def test_a_model_or_a_metric_of_the_other_task_is_refused(lab, out):
         lab.refresh(metric="mae")
 
 
+def test_rows_with_no_time_have_no_story_over_time(lab):
+    with pytest.raises(RequestError, match="needs a time"):
+        lab.check(steady=True)
+
+
 def test_an_import_may_be_scored_by_auc_or_log_loss():
     keys = pd.DataFrame({"model": ["good", "poor"], "window": 0})
     values = keys.assign(feature="debt", value=1.0, method="tree")
