@@ -71,7 +71,7 @@ def draw(kind: str, batch: int, number: int) -> Levers:
     elif kind == "regions":
         x["display"] = covariate()
         slopes["display"] = np.where(region == "north", 1.5, -1.5) * scale
-        truth.weights |= {"display": 0.8, "region": 0.6}
+        truth.weights |= {"display": 0.6, "region": 0.6}
         truth.pairs, truth.tolerated = [{"display", "region"}], {"region", "target_level"}
     elif kind == "additive":
         x["temp"] = like(x["price"], 0.7)
