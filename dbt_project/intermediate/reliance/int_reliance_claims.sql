@@ -48,7 +48,8 @@ pooled as (
         exponent,
         list_sort(list(distinct family)) as refitted_families,
         min(support) as support,
-        count_if(is_within) as n_within,
+        -- A quiet validation period may not need the variable, so the test rows must agree.
+        bool_or(is_within) and round(favg(margin), 9) <= 0 as can_do_without,
         {{ ordered('avg', 'test_rise') }} as mean_rise,
         sqrt(favg(row_variance) / count(*)) * {{ student_t_975('cast(sum(degrees) as bigint)') }}
             as half_width
@@ -96,7 +97,7 @@ judged as (
         set_id,
         variable,
         support,
-        n_within,
+        can_do_without,
         refitted_families,
         carries_weight,
         importance,
@@ -124,9 +125,9 @@ select
     *,
     case
         when objection is null then 'needed'
-        when importance = 0 or (n_within > 0 and not carries_weight) then 'unused'
+        when importance = 0 or (can_do_without and not carries_weight) then 'unused'
         when not is_tried then 'untried'
-        when n_within > 0 then 'replaceable'
+        when can_do_without then 'replaceable'
         else 'unclear'
     end as status
 from judged
