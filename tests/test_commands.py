@@ -70,7 +70,7 @@ def test_check_upholds_the_planted_drivers_and_no_others(unbroken):
 def test_bad_input_gets_one_line_and_writes_nothing(rows, arguments, named, tmp_path, out):
     if rows:
         table = sales(rows)
-        table["note"] = table["price"].gt(0).map({True: "dear", False: "cheap"})
+        table["note"] = table["price"].round().map({-1: "cheap", 1: "dear"}).fillna("usual")
         table.to_csv(tmp_path / "data.csv", index=False)
     answer = rashomon("run", "data.csv", *arguments, "--out", out, status=2, cwd=tmp_path)
     assert named in answer.stderr
