@@ -55,10 +55,7 @@ vars:
 
 models:
   rashomon:
-    +materialized: table
-    +persist_docs:
-      relation: true
-      columns: true
+    +materialized: replaced_table
 
 seeds:
   rashomon:

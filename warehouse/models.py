@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from rashomon_lab.dbt_project.definitions import PROJECT
 
 LAYERS = ("staging", "intermediate", "marts")
-NEED_DBT = ("data_tests", "freshness", "generate_schema_name")
+NEED_DBT = ("data_tests", "freshness", "generate_schema_name", "materializations")
 """Macros that no model uses, and that plain Jinja cannot read."""
 
 

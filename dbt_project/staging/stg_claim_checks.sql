@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     study, name, claim, data_hash, signed_at, withdrawn_at,

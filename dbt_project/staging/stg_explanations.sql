@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     explanation_id, model_id, method, status, reason, base_value, n_rows, is_exact, is_finite,

@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     study, engine, seed, window_id, data_hash, settings, versions, fit_seconds, explain_seconds,

@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     explanation_id, feature_id, other_feature_id, segment_column, segment_value, row_id, n_rows,

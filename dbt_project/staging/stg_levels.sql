@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 -- What is ranked at each level. A group goes by the id of its first feature.
 select

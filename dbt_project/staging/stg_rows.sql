@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     study, window_id, period, row_id, series, "time", step, actual, row_key,

@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     study, source, task, positive_class, form, splitting, metric, eps, data_name, data_hash, target,

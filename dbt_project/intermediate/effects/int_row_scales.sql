@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select study, window_id, row_id, series, "time", row_key, is_extra, centre, spread
 from {{ ref('stg_rows') }}

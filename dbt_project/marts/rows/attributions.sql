@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 {% set fixed = [
     'study', 'engine', 'seed', 'window_id', 'model', 'family', 'method', 'row_id', 'feature', 'variable',

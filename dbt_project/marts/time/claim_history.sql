@@ -1,4 +1,4 @@
-{{ config(materialized="view") }}
+{{ config(materialized="replaced_view") }}
 
 select
     study, name, window_id, first_window_id, test_end, holds, support, objection, message,
