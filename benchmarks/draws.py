@@ -20,7 +20,7 @@ from rashomon_lab.study.inventory import loaded_fits
 from rashomon_lab.warehouse.dbt import refresh
 from rashomon_lab.warehouse.query import query
 
-SEARCH = {"seeds": 2, "max_models": 11, "eps": 0.05, "refits": 0}
+SEARCH = {"seeds": 2, "max_models": 14, "eps": 0.05, "refits": 0}
 """Smaller than the default search, for speed. Fewer models agree by chance more easily."""
 
 

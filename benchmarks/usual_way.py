@@ -20,7 +20,7 @@ from rashomon_lab.ingest.design.window import Baseline, Window
 from rashomon_lab.settings import Settings
 from rashomon_lab.training.baseline import without_baseline
 from rashomon_lab.training.engines.candidate import Task
-from rashomon_lab.training.engines.quick.fitting import Fitted
+from rashomon_lab.training.engines.quick.field import Entry
 from rashomon_lab.training.engines.quick.model import LinearPart, Model
 from rashomon_lab.training.engines.quick.rounds import Search
 
@@ -31,7 +31,7 @@ def fit_all(window: Window, seed: int, settings: Settings) -> dict[str, Model]:
     task = without_baseline(Task.of(window, seed, CORES, settings, Path()), window.baseline)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
         found = Search(task, pool).run()
-    return {each.recipe.name: each.model for each in found if isinstance(each, Fitted)}
+    return {each.name: each.model for each in found if isinstance(each, Entry)}
 
 
 def importance(

@@ -11,7 +11,8 @@ from rashomon_lab.training.explain.attribution import Attribution, Explainer
 
 
 def without_baseline(task: Task, baseline: Baseline) -> Task:
-    return replace(task, y=task.y - baseline.of(task.X))
+    X, y = task.validation
+    return replace(task, y=task.y - baseline.of(task.X), validation=(X, y - baseline.of(X)))
 
 
 def with_baseline(model: Candidate | Failure, baseline: Baseline) -> Candidate | Failure:

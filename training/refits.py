@@ -13,6 +13,7 @@ from rashomon_lab.training.assessment import Assessment
 from rashomon_lab.training.baseline import with_baseline, without_baseline
 from rashomon_lab.training.engines import quick
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task, attempt
+from rashomon_lab.training.engines.quick import blends
 from rashomon_lab.training.scores import near_best
 
 DEFAULT_REFITS = 8
@@ -62,7 +63,7 @@ def add_refits(assessment: Assessment, task: Task, of_quick: dict[str, Candidate
 def _best(
     assessment: Assessment, task: Task, of_quick: dict[str, Candidate]
 ) -> tuple[str, Candidate] | None:
-    """The name and the model of the recipe that does best on validation rows."""
+    """The name and the model of the single recipe that does best on validation rows."""
     window, scored = assessment.window, assessment
     if not of_quick:
         options = task.options.model_copy(update={"max_models": STAND_IN_MODELS})
@@ -73,7 +74,9 @@ def _best(
         with quick.search(remainder) as found:
             for model in found:
                 scored.predict(with_baseline(model, window.baseline))
-    recipes = {model.name: recipe for recipe, model in of_quick.items()}
+    recipes = {
+        model.name: recipe for recipe, model in of_quick.items() if model.family != blends.FAMILY
+    }
     forecasts = {n: each for n, each in scored.validation.items() if n in recipes or not of_quick}
     if not (names_of_best := near_best(window.val, forecasts, 0, task.trained_for)):
         return None

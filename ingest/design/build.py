@@ -138,6 +138,11 @@ class Design:
             background=background,
             background_X=matrix.background,
             baseline=baseline,
+            seasonal_changes=tuple(
+                column
+                for column, each in enumerate(self.planned)
+                if each.reading == "change" and self.form == "relative"
+            ),
             extra=extra,
             named=named,
             is_ordered=self.is_ordered,

@@ -75,6 +75,8 @@ class Window:
     background_X: np.ndarray
     """Those rows' features, to explain against. Their text has the codes of the test rows."""
     baseline: Baseline = Baseline()
+    seasonal_changes: tuple[int, ...] = ()
+    """In the relative form, the columns of the same change a season earlier."""
     extra: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     """Those of `explained` that are not of the even sample, but fill small segments."""
     named: np.ndarray = field(default_factory=lambda: np.zeros(0, int))

@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from rashomon_lab.settings import Settings
 from rashomon_lab.study import checkpoints
 from rashomon_lab.study.checkpoints import Files, Fit, Plan
 from rashomon_lab.study.identity import setting
+from rashomon_lab.study.preloading import preload
 from rashomon_lab.training.engines import ENGINES
 from rashomon_lab.training.executors import Workers, dask_workers, local_workers, run_jobs
 from rashomon_lab.training.job import Job
@@ -64,9 +65,11 @@ def fit_missing(
             )
 
     saved, failures = [], []
-    with _workers(settings, missing, design) as workers, _progress_bar() as bar:
+    with _workers(settings, missing, design) as workers, _progress_bar() as bar, ExitStack() as end:
         counter = bar.add_task("Fitting", total=len(missing))
         for count, (job, outcome) in enumerate(run_jobs(jobs(workers.cores), workers), 1):
+            if count == 1:
+                end.callback(preload().join)
             name = f"{job.engine}, seed {job.seed}, window {job.window.window_id}"
             folder = plans[job.engine].folder(out.results, (job.seed, job.window.window_id))
             if isinstance(outcome, BaseException):

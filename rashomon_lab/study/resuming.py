@@ -70,6 +70,7 @@ def resume(
         for plan in wanted
     ]
     saved, missing = _sort_fits(plans, [e for e in loaded if e.engine not in superseded], out)
+    windows = {window for each in loaded for _, window in each.fits}
     is_revised = design.revision_matters and any(map(identity.is_first_revision, earlier.values()))
     for plan, (_, window) in missing:
         if base and plan.windows[window] != built.windows[window]:
@@ -77,15 +78,15 @@ def resume(
                 f"Window {window} of the study lacks fits, and this table restates its rows. Leave "
                 "out any new --seeds or --engine, or begin the study again with --replace."
             )
+        # Members are compared within a window, so only a new one may come from another search.
         catalogues = {identity.setting(p, "catalogue") for p in (plan, by_engine[plan.engine])}
-        if is_revised or len(catalogues) > 1:
+        if is_revised or (len(catalogues) > 1 and (not base or window in windows)):
             raise identity.name_taken(
                 study, "by an earlier version, whose fits new ones would not match"
             )
     for plan, fit, files in saved:
         if identity.is_first_revision(plan) and not _has_the_same_test_rows(files, design, fit[1]):
             raise identity.name_taken(study, "by an earlier version, which cut other windows")
-    windows = {window for each in loaded for _, window in each.fits}
     return Work(plans, saved, missing, windows, superseded)
 
 

@@ -32,13 +32,17 @@ X, BACKGROUND = rows(60, seed=1)[0], rows(20, seed=2)[0]
 
 
 def task(scratch, seed=0, **options):
-    return Task(*rows(400, 0), 320, 320, FEATURES, seed, 1, Settings(**options), scratch)
+    return Task(
+        *rows(400, 0), 320, 320, FEATURES, seed, 1, Settings(**options), scratch, rows(200, 4)
+    )
 
 
 def task_of_classes(scratch, **options):
     """The same problem, as whether the label is high."""
     plain = task(scratch, **options)
-    return replace(plain, y=(plain.y > 55).astype(float), is_classes=True, trained_for="log_loss")
+    y, later_y = ((each > 55).astype(float) for each in (plain.y, plain.validation[1]))
+    validation = (plain.validation[0], later_y)
+    return replace(plain, y=y, validation=validation, is_classes=True, trained_for="log_loss")
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import re
 import warnings
 from collections import Counter
 from dataclasses import replace
@@ -28,8 +29,38 @@ def test_as_many_models_are_found_as_asked_for_and_none_is_a_near_copy(searched)
     errors = np.abs(np.array(predictions) - LATER_Y).mean(axis=1)
     closest = min(np.abs(a - b).mean() for a, b in combinations(predictions, 2))
     assert closest > 0.04 * errors.min()
-    parents = Counter(name.partition("_v")[0] for name in found)
-    assert max(parents.values()) <= 0.2 * len(found)
+    parents = Counter(name.partition("_v")[0] for name in found if "+" not in name)
+    assert max(parents.values()) <= 0.25 * len(found)
+
+
+def test_blends_are_means_of_their_parts_and_share_at_most_half_of_them(searched):
+    _, found = searched
+    short = {re.sub(r"(_v\d+)_.*", r"\1", name): each for name, each in found.items()}
+    blends = {name: name.split("+") for name in found if "+" in name}
+    assert len(blends) > 2
+    for name, parts in blends.items():
+        mean = np.mean([short[part].predict(LATER_X) for part in parts], axis=0)
+        np.testing.assert_allclose(found[name].predict(LATER_X), mean)
+    assert max(len({*a} & {*b}) for a, b in combinations(blends.values(), 2)) <= 2
+
+
+def test_no_model_learns_from_validation_rows(searched):
+    given, found = searched
+    with quick.search(replace(given, validation=(LATER_X, LATER_Y + 0.5))) as again:
+        singles = [each for each in again if each.name in found and each.family != "Blend"]
+        assert len(singles) >= 3
+        for each in singles:
+            np.testing.assert_array_equal(each.predict(X), found[each.name].predict(X))
+
+
+def test_the_seasonal_recipe_repeats_a_peak_larger_than_any_that_it_learnt_from(tmp_path):
+    given = task(tmp_path)
+    given = replace(given, y=given.X[:, 3] + 0.1 * (given.y - 50), seasonal_changes=(3,))
+    peak = LATER_X.copy()
+    peak[:, 3] = 30
+    assert quick.refit("lightgbm_seasonal", given).predict(peak).mean() == pytest.approx(30, abs=1)
+    assert quick.refit("lightgbm", given).predict(peak).mean() < 5
+    assert quick.refit("lightgbm_seasonal", given, without=[3]).predict(peak).mean() < 5
 
 
 def test_every_family_is_explained_as_brute_force_does(searched):
@@ -46,7 +77,7 @@ def test_a_model_is_fitted_again_from_its_name_with_or_without_a_column(searched
     given, found = searched
     shuffled = LATER_X.copy()
     shuffled[:, 1] = shuffled[::-1, 1]
-    for name in ["blend", "extra_trees", *list(found)[-4:]]:
+    for name in ["extra_trees", *[name for name in found if "+" not in name][-4:]]:
         np.testing.assert_array_equal(quick.refit(name, given).predict(X), found[name].predict(X))
         reduced = quick.refit(name, given, without=[1])
         np.testing.assert_array_equal(reduced.predict(shuffled), reduced.predict(LATER_X))

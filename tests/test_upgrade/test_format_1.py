@@ -7,10 +7,7 @@ default), the import `outside`, and two tables and a view of the user's own.
 import shutil
 import subprocess
 import sys
-import tarfile
-from pathlib import Path
 
-import duckdb
 import pandas as pd
 import pytest
 
@@ -18,6 +15,7 @@ import rashomon_lab
 from rashomon_lab.warehouse import database
 from rashomon_lab.warehouse.schema import FORMAT
 from tests.product import finished_fits, rashomon, sales
+from tests.test_upgrade.folders import assert_marts_are_kept, tables, unpacked
 
 SALES = ["--target", "sales", "--known", "price,promo", "--lags", 2, "--seeds", 2, "--windows", 2]
 SALES += ["--max-models", 5, "--explain-rows", 40, "--no-calendar", "--eps", "0.05,0.3"]
@@ -26,27 +24,9 @@ CHANGED = {"tier"}
 
 
 def unpack(folder):
-    with tarfile.open(Path(__file__).with_name("format1.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
+    unpacked(1, folder)
     sales(400).to_csv(folder / "sales.csv", index=False)
     return folder
-
-
-def tables(folder, schema):
-    with duckdb.connect(folder / "warehouse.duckdb", read_only=True) as file:
-        names = file.sql(f"select name from (show all tables) where schema = '{schema}'").fetchall()
-        return {name: file.sql(f"from {schema}.{name} order by all").df() for (name,) in names}
-
-
-def assert_marts_are_kept(folder, stored, studies):
-    new = tables(folder, "marts")
-    for name, old in tables(stored, "marts").items():
-        if "study" in old and name not in ("fits", "studies"):
-            kept = [column for column in old if column not in CHANGED]
-            ours, theirs = (t[t.study.isin(studies)][kept] for t in (new[name], old))
-            pd.testing.assert_frame_equal(
-                ours.reset_index(drop=True), theirs.reset_index(drop=True), atol=1e-9, obj=name
-            )
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +43,7 @@ def opened(tmp_path_factory):
 
 
 def test_every_mart_keeps_its_values(opened, stored):
-    assert_marts_are_kept(opened, stored, ["sales", "outside"])
+    assert_marts_are_kept(opened, stored, ["sales", "outside"], CHANGED)
 
 
 def test_the_users_own_tables_stay_and_our_retired_ones_go(opened):
@@ -94,7 +74,7 @@ def test_every_other_command_works_and_none_trains(opened, stored, tmp_path):
     rerun = rashomon("run", folder / "sales.csv", *SALES, "--out", folder)
     assert "4 of 4 fits are done" in rerun.stderr
     assert finished_fits(folder) == before
-    assert_marts_are_kept(folder, stored, ["sales", "outside"])
+    assert_marts_are_kept(folder, stored, ["sales", "outside"], CHANGED)
     rashomon("drop", "clerks", "--out", folder)
     assert len(finished_fits(folder)) == len(before) - 2
 

@@ -1,7 +1,7 @@
 """What an engine takes and gives."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Task:
-    """All that an engine may know: training rows only, oldest first."""
+    """All that an engine may know. Its models learn from X and y: training rows, oldest first."""
 
     X: np.ndarray
     y: np.ndarray
@@ -32,6 +32,8 @@ class Task:
     options: TrainingOptions
     scratch: Path
     """An empty folder for model files and logs. The job removes it."""
+    validation: tuple[np.ndarray, np.ndarray]
+    """Only to choose among fitted models by, as membership does."""
     trained_for: str = "mae"
     """The metric that will judge the models."""
     is_classes: bool = False
@@ -40,15 +42,21 @@ class Task:
     """False where the rows have no time, so that none is more recent."""
     levels: dict[int, pd.Categorical] = field(default_factory=dict)
     """The text itself, by the column of X that codes it."""
+    seasonal_changes: tuple[int, ...] = ()
+    """The columns that say what the label, less the latest reading, was a season earlier."""
 
     @classmethod
     def of(
         cls, window: Window, seed: int, cores: int, options: TrainingOptions, scratch: Path
     ) -> "Task":
         rows, split = window.train, (window.head_end, window.tail_start)
-        task = cls(rows.X, rows.y, *split, window.features, seed, cores, options, scratch)
-        return replace(
-            task, is_classes=rows.is_classes, is_ordered=window.is_ordered, levels=rows.levels
+        return cls(
+            *(rows.X, rows.y, *split, window.features, seed, cores, options, scratch),
+            validation=(window.val.X, window.val.y),
+            is_classes=rows.is_classes,
+            is_ordered=window.is_ordered,
+            levels=rows.levels,
+            seasonal_changes=window.seasonal_changes,
         )
 
     @property

@@ -1,6 +1,6 @@
-"""Which training rows a recipe learns from, and which it is checked on."""
+"""Which training rows a recipe learns from, and in how many rounds."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,61 +8,56 @@ from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Task
 from rashomon_lab.training.engines.quick.learners import fit_regressor
 from rashomon_lab.training.engines.quick.logistic import fit_classifier
-from rashomon_lab.training.engines.quick.model import Model, mean_of
+from rashomon_lab.training.engines.quick.model import LinearPart, Model
 from rashomon_lab.training.engines.quick.recipes import Recipe
 
 TRIAL_ROWS = 30_000
 FURTHER_ROUNDS = 1.15
 """More rows bear more rounds than the trial found."""
-BLOCKS, BLOCKS_CHECKED, BLOCKS_SKIPPED = 60, 8, 6
-"""The head in blocks of time. All variations are checked on the same, and each skips its own."""
+BLOCKS, BLOCKS_SKIPPED = 60, 8
+"""The head in blocks of time, of which each variation skips its own."""
+FEWEST_SEASONAL_ROWS = 40
 
 
-@dataclass(frozen=True)
-class Fitted:
-    recipe: Recipe
-    model: Model
-    trial: Model
-    """The same recipe, without the rows that it is checked on."""
+def fit_first(recipe: Recipe, task: Task, rounds: int) -> Model:
+    return _fit(recipe, task, np.arange(len(task.y)), rounds)
 
 
-def fit_recipe(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
-    return (fit_classifier if task.is_classes else fit_regressor)(recipe, task, rows, rounds)
+def find_rounds(recipe: Recipe, task: Task) -> int:
+    """By stopping early on the tail. 0 for a recipe that does not boost."""
+    if recipe.is_forest or not recipe.trees:
+        return 0
+    trial = _fit(recipe, task, spread_sample(task.head_end, TRIAL_ROWS), None)
+    return round(FURTHER_ROUNDS * trial.rounds)
 
 
-def fit_first(recipe: Recipe, task: Task) -> Fitted:
-    """Stops early on the tail, and then learns from all training rows."""
-    trial = fit_trial(recipe, task)
-    rounds = round(FURTHER_ROUNDS * trial.rounds)
-    return Fitted(recipe, fit_recipe(recipe, task, np.arange(len(task.y)), rounds), trial)
+def fit_variation(recipe: Recipe, task: Task, rounds: int) -> Model:
+    """Learns from most blocks of the head, and from all later rows."""
+    skipped = recipe.random(task.seed).permutation(BLOCKS)[:BLOCKS_SKIPPED]
+    blocks = np.arange(task.head_end) * BLOCKS // task.head_end
+    rows = np.delete(np.arange(len(task.y)), np.flatnonzero(np.isin(blocks, skipped)))
+    return _fit(recipe, task, rows, rounds)
 
 
-def fit_trial(recipe: Recipe, task: Task) -> Model:
-    return fit_recipe(recipe, task, spread_sample(task.head_end, TRIAL_ROWS), None)
+def seasonal_column(task: Task) -> int | None:
+    """The seasonal change that forecasts the tail best, of those that enough earlier rows have."""
+    (head, _), (X, y) = task.head, task.tail
+    errors = {
+        column: np.abs(y - np.nan_to_num(X[:, column])).mean()
+        for column in task.seasonal_changes
+        if np.isfinite(head[:, column]).sum() >= FEWEST_SEASONAL_ROWS
+    }
+    return min(errors, key=errors.__getitem__, default=None)
 
 
-def fit_variation(recipe: Recipe, task: Task, parent_rounds: int) -> Fitted:
-    """Learns from some blocks of the head, and from all later rows."""
-    skipped = recipe.random(task.seed).permutation(_blocks(task)[BLOCKS_CHECKED:])[:BLOCKS_SKIPPED]
-    left_out = np.concatenate([checked_rows(task), _rows_of(skipped, task)])
-    rows = np.delete(np.arange(len(task.y)), left_out)
-    model = fit_recipe(recipe, task, rows, parent_rounds)
-    return Fitted(recipe, model, model)
-
-
-def blend(recipe: Recipe, parts: list[Fitted]) -> Fitted:
-    return Fitted(recipe, mean_of([p.model for p in parts]), mean_of([p.trial for p in parts]))
-
-
-def checked_rows(task: Task) -> np.ndarray:
-    """Those that no variation learns from: at least one, however short the head."""
-    rows = _rows_of(_blocks(task)[:BLOCKS_CHECKED], task)
-    return rows if len(rows) else np.arange(1)
-
-
-def _blocks(task: Task) -> np.ndarray:
-    return np.random.default_rng(task.seed).permutation(BLOCKS)
-
-
-def _rows_of(blocks: np.ndarray, task: Task) -> np.ndarray:
-    return np.flatnonzero(np.isin(np.arange(task.head_end) * BLOCKS // task.head_end, blocks))
+def _fit(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
+    if task.is_classes:
+        return fit_classifier(recipe, task, rows, rounds)
+    column = seasonal_column(task) if recipe.is_seasonal else None
+    if column is None or column in recipe.without:
+        return fit_regressor(recipe, task, rows, rounds)
+    columns = np.arange(task.X.shape[1])
+    repeat = LinearPart(1.0 * (columns == column), np.zeros(len(columns)))
+    rest = replace(task, y=task.y - np.nan_to_num(task.X[:, column]))
+    model = fit_regressor(recipe, rest, rows[np.isfinite(task.X[rows, column])], rounds)
+    return replace(model, parts=(*model.parts, (1.0, repeat)))

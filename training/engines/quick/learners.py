@@ -13,7 +13,9 @@ from rashomon_lab.training.engines.candidate import Task
 from rashomon_lab.training.engines.quick.model import LinearPart, Model, TreePart
 from rashomon_lab.training.engines.quick.recipes import Recipe
 
-MOST_ROUNDS, PATIENCE = 200, 15
+MOST_ROUNDS, PATIENCE = 200, 8
+TRIAL_STRIDE = 2
+"""A trial only counts rounds, so each of its steps stands for this many."""
 FOREST_TREES, FOREST_ROWS = 24, 5000
 """The rows drawn for each tree bound a forest's time and its size."""
 LINEAR_ROWS, REWEIGHTINGS = 50_000, 6
@@ -132,8 +134,15 @@ def _fit_linear(recipe: Recipe, sample: Sample, loss: str) -> Model:
 
 
 def boost(recipe: Recipe, sample: Sample, boosting: Boosting) -> tuple[Any, int]:
-    """The booster, and how many rounds it has."""
-    return (_fit_lightgbm if recipe.trees == "LightGBM" else _fit_xgboost)(recipe, sample, boosting)
+    """The booster, and how many rounds it stands for."""
+    stride = TRIAL_STRIDE if boosting.tail else 1
+    choices = {**boosting.choices, **recipe.choices}
+    choices["learning_rate"] *= stride
+    fit = _fit_lightgbm if recipe.trees == "LightGBM" else _fit_xgboost
+    booster, rounds = fit(
+        recipe, sample, replace(boosting, choices=choices, rounds=boosting.rounds // stride)
+    )
+    return booster, stride * rounds
 
 
 def fit_forest(recipe: Recipe, sample: Sample, seed: int) -> Any:
@@ -159,7 +168,6 @@ def _fit_lightgbm(
         "force_col_wise": True,
         "verbose": -1,
         **boosting.choices,
-        **recipe.choices,
     }
     if recipe.penalised:
         choices["feature_contri"] = _feature_weights(recipe, sample).tolist()
@@ -193,7 +201,7 @@ def _fit_xgboost(recipe: Recipe, sample: Sample, boosting: Boosting) -> tuple[xg
     )
     tail = boosting.tail
     booster = xgboost.train(
-        {**fixed, "min_child_weight": 3, **boosting.choices, **recipe.choices},
+        {**fixed, "min_child_weight": 3, **boosting.choices},
         train,
         boosting.rounds,
         evals=[(xgboost.DMatrix(tail.X, tail.y, base_margin=tail.start, nthread=1), "tail")]

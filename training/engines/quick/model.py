@@ -93,14 +93,16 @@ def mean_of(models: Sequence[Model]) -> Model:
 def as_candidate(
     name: str, family: str, model: Model, effort: Effort, pool: Executor | None
 ) -> Candidate:
-    """With a pool, its threads share out the rows to predict."""
+    """With a pool, its threads share out the rows to predict. scikit-learn stays on this one."""
+    trees = [part.trees for _, part in model.parts if isinstance(part, TreePart)]
+    is_boosted = all(isinstance(each, lightgbm.Booster | xgboost.Booster) for each in trees)
+    each_of = pool.map if pool and is_boosted else map
 
     def predict(X: np.ndarray) -> np.ndarray:
         pieces = np.array_split(X, 2 * min(len(X) // 4000 + 1, 8) if len(X) > 1000 else 1)
-        return np.concatenate(list((pool.map if pool else map)(model.predict, pieces)))
+        return np.concatenate(list(each_of(model.predict, pieces)))
 
-    has_trees = any(isinstance(part, TreePart) for _, part in model.parts)
-    methods = ("interventional", *(TREE_METHODS if has_trees else ()))
+    methods = ("interventional", *(TREE_METHODS if trees else ()))
     explainers: dict[str, Explainer] = {
         each: partial(model.explain, each, effort) for each in methods
     }

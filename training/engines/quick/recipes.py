@@ -26,10 +26,10 @@ class Recipe:
     loss: Loss = "matched"
     half_life: float = 2.0
     """The share of the training rows over which, looking back, a row's weight halves."""
-    blend: tuple[str, ...] = ()
-    """The recipes whose mean it is."""
+    is_seasonal: bool = False
+    """Whether it starts from the same change a season earlier, which trees could not extend."""
     parent: str | None = None
-    """The recipe that it is a variation of. It then learns from resampled blocks of rows."""
+    """The recipe that it is a variation of. It then skips some blocks of rows."""
     without: tuple[int, ...] = ()
     """Columns that it may not use."""
     penalised: tuple[int, ...] = ()
@@ -37,8 +37,6 @@ class Recipe:
 
     @property
     def family(self) -> str:
-        if self.blend:
-            return "Blend"
         if self.trees and self.shrinkage is not None:
             return "Hybrid"
         return self.trees or "Linear"
@@ -51,7 +49,7 @@ class Recipe:
         return np.random.default_rng([seed, zlib.crc32(self.name.encode())])
 
 
-# Any first few hold several families, for `max_models`. A blend follows its parts.
+# Any first few hold several families, for `max_models`.
 RECIPES = {
     recipe.name: recipe
     for recipe in (
@@ -66,7 +64,12 @@ RECIPES = {
         ),
         Recipe("extra_trees", "ExtraTrees", {"max_features": 0.6}),
         Recipe("hybrid", "LightGBM", {"num_leaves": 16, "feature_fraction": 0.7}, 0.001),
-        Recipe("blend", blend=("lightgbm", "hybrid", "linear")),
+        Recipe(
+            "lightgbm_seasonal",
+            "LightGBM",
+            {"num_leaves": 16, "feature_fraction": 0.7},
+            is_seasonal=True,
+        ),
         Recipe(
             "lightgbm_smooth",
             "LightGBM",
@@ -82,7 +85,6 @@ RECIPES = {
             {"num_leaves": 31, "feature_fraction_bynode": 0.4},
             half_life=0.3,
         ),
-        Recipe("blend_of_trees", blend=("lightgbm_smooth", "xgboost", "extra_trees")),
     )
 }
 CHANGES = ("resampled", "penalising", "reshaped", "without", "other_loss")

@@ -1,24 +1,24 @@
-"""The search: fixed recipes first, and then other near-best models that differ the most."""
+"""The search: fixed recipes, then variations that are near the best and differ, then blends."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, wait
-from dataclasses import dataclass, field
 from itertools import count, islice
 from math import ceil
 
 import numpy as np
-from scipy.special import expit
 
 from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Failure, Task, attempt
+from rashomon_lab.training.engines.quick.blends import PARTS, add_blends
+from rashomon_lab.training.engines.quick.field import Entry, Field
 from rashomon_lab.training.engines.quick.fitting import (
-    Fitted,
-    blend,
-    checked_rows,
+    find_rounds,
     fit_first,
     fit_variation,
+    seasonal_column,
 )
+from rashomon_lab.training.engines.quick.model import Model
 from rashomon_lab.training.engines.quick.recipes import (
     CHANGES,
     RECIPES,
@@ -28,107 +28,91 @@ from rashomon_lab.training.engines.quick.recipes import (
 )
 
 DEFAULT_MODELS = 22
-FIRST_ROUND_SHARE = 2 / 3
+FIRST_ROUND_SHARE, BLEND_SHARE = 2 / 3, 1 / 4
 PARENTS = 5
-NEAR_BEST = 0.05
-NEAR_COPY = 0.05
-"""Predictions that differ by less than this share of the best model's error are one model's."""
-NEAR_BEST_OF_CLASSES, NEAR_COPY_OF_CLASSES = 0.02, 0.03
-"""Their usual ε is 0.02, and the distance between members grows as the root of ε."""
-TRIES_A_SLOT, BATCHES = 1.3, 3
-LEADING_FEATURES = 5
-COMPARED_ROWS, PROBED_ROWS = 2000, 200
+REACH = 2
+"""How many times further from the best a parent may lie than its variations should."""
+BATCHES, CHEAP_VALUES = 3, 200_000
+"""A small table is quick to fit, so it gets more batches before any variation will do."""
+LEADING_FEATURES, PROBED_ROWS = 5, 200
 
 
-@dataclass(frozen=True)
-class Entry:
-    fitted: Fitted
-    error: float
-    """By the study's metric: on the tail, or for a variation on the checked rows."""
-    predictions: np.ndarray
-    """For classes, probabilities."""
-    miss: float
-    """The size of its errors, in the units of those predictions."""
-
-
-@dataclass
 class Search:
     """No number depends on the cores: each model has one thread, and batches have fixed sizes."""
 
-    task: Task
-    pool: Executor
-    kept: list[Entry] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-    least_distance: float = 0.0
+    def __init__(self, task: Task, pool: Executor) -> None:
+        self.task, self.pool, self.field = task, pool, Field(task)
+        self.rounds: dict[str, int] = {}
+        self.tried: list[Entry] = []
+        """The variations, kept or not."""
 
-    def run(self) -> list[Fitted | Failure]:
+    def run(self) -> list[Entry | Failure]:
         wanted = self.task.options.max_models or DEFAULT_MODELS
-        first = self._first_round(list(RECIPES.values())[: ceil(FIRST_ROUND_SHARE * wanted)])
-        if first:
-            self._second_round(first, wanted - len(self.failures))
-        return [*(each.fitted for each in self.kept), *self.failures]
+        blends = int(BLEND_SHARE * wanted) if wanted >= 3 * PARTS else 0
+        outcomes = self._first_round(ceil(FIRST_ROUND_SHARE * (wanted - blends)))
+        failures = [each for each in outcomes if isinstance(each, Failure)]
+        if first := [each for each in outcomes if isinstance(each, Entry)]:
+            parents, wanted = _parents(first, self.field.slack), wanted - len(failures)
+            variations = self._variations(parents)
+            self._second_round(variations, len(parents), wanted - blends)
+            add_blends(self.field, min(blends, wanted - len(self.field.kept)))
+            self._second_round(variations, len(parents), wanted)
+        return [*self.field.kept, *failures]
 
-    def _first_round(self, recipes: list[Recipe]) -> list[Entry]:
-        outcomes = self._fit_all(
-            [r for r in recipes if not r.blend], lambda r: fit_first(r, self.task)
-        )
-        self.failures = [each for each in outcomes if isinstance(each, Failure)]
-        fitted = {each.recipe.name: each for each in outcomes if isinstance(each, Fitted)}
-        for recipe in recipes:
-            if recipe.blend and set(recipe.blend) <= set(fitted):
-                fitted[recipe.name] = blend(recipe, [fitted[name] for name in recipe.blend])
-        entries = [self._entry(each) for each in fitted.values()]
-        share = NEAR_COPY_OF_CLASSES if self.task.is_classes else NEAR_COPY
-        self.least_distance = share * min((each.miss for each in entries), default=0.0)
+    def _first_round(self, count: int) -> list[Entry | Failure]:
+        def fit(recipe: Recipe) -> Model:
+            self.rounds[recipe.name] = find_rounds(recipe, self.task)
+            return fit_first(recipe, self.task, self.rounds[recipe.name])
+
+        has_season = seasonal_column(self.task) is not None
+        recipes = [each for each in RECIPES.values() if has_season or not each.is_seasonal]
+        outcomes = self._fit_all(recipes[:count], fit)
         # Linear models come first. They are the same under every seed, and so count once, where a
         # near copy that took their place would count once for each seed.
-        for entry in sorted(entries, key=lambda each: each.fitted.recipe.family != "Linear"):
-            if self._distance(entry) > self.least_distance:
-                self.kept.append(entry)
-        return entries
+        for each in sorted(outcomes, key=lambda each: each.family != "Linear"):
+            if isinstance(each, Entry) and self.field.distance(each.forecasts):
+                self.field.kept.append(each)
+        return outcomes
 
-    def _second_round(self, first: list[Entry], wanted: int) -> None:
-        slots = wanted - len(self.kept)
-        if slots <= 0:
-            return
-        parents = {each.recipe.name: each for each in _parents(first)}
-        variations = self._variations(list(parents.values()))
-        most_a_parent = ceil(slots / min(PARENTS - 1, len(parents)))
-
-        def fit(recipe: Recipe) -> Fitted:
-            return fit_variation(recipe, self.task, parents[str(recipe.parent)].trial.rounds)
-
-        limit, slack = np.inf, NEAR_BEST_OF_CLASSES if self.task.is_classes else NEAR_BEST
+    def _second_round(self, variations: Iterator[Recipe], parents: int, wanted: int) -> None:
+        kept = self.field.kept
+        most_a_parent = ceil((wanted - len(kept)) / parents) + 1
         children: Counter[str | None] = Counter()
-        for _ in range(BATCHES):
-            open_to = (each for each in variations if children[each.parent] < most_a_parent)
-            if len(self.kept) >= wanted:
-                return
-            batch = list(islice(open_to, ceil(TRIES_A_SLOT * (wanted - len(self.kept)))))
-            tried = [
-                self._entry(each) for each in self._fit_all(batch, fit) if isinstance(each, Fitted)
-            ]
-            limit = min([limit, *((1 + slack) * each.error for each in tried)])
-            while len(self.kept) < wanted:
-                allowed = [e for e in tried if children[e.fitted.recipe.parent] < most_a_parent]
-                if not (entry := self._most_different(allowed, limit)):
-                    break
-                self.kept.append(entry)
-                children[entry.fitted.recipe.parent] += 1
 
-    def _most_different(self, entries: list[Entry], limit: float) -> Entry | None:
-        """Of those whose error is within `limit`; failing that, the best that is no near copy."""
-        distinct = [(e, gap) for e in entries if (gap := self._distance(e)) > self.least_distance]
+        def fit(recipe: Recipe) -> Model:
+            return fit_variation(recipe, self.task, self.rounds[str(recipe.parent)])
+
+        def parent(entry: Entry) -> str | None:
+            return recipe_named(entry.name, self.task).parent
+
+        open_to = (each for each in variations if children[each.parent] < most_a_parent)
+        thorough = int(np.clip(CHEAP_VALUES // self.task.X.size, 1, BATCHES))
+        for batch in range(1, BATCHES + 2):
+            if len(kept) >= wanted:
+                return
+            outcomes = self._fit_all(list(islice(open_to, wanted - len(kept))), fit)
+            self.tried += [each for each in outcomes if isinstance(each, Entry)]
+            while len(kept) < wanted:
+                allowed = [each for each in self.tried if children[parent(each)] < most_a_parent]
+                if not (entry := self._most_different(allowed, batch >= thorough)):
+                    break
+                kept.append(entry)
+                children[parent(entry)] += 1
+
+    def _most_different(self, entries: list[Entry], any_error: bool) -> Entry | None:
+        """Of those that are near the best; failing that, the best that is no near copy."""
+        limit = (1 + self.field.slack) * min(each.error for each in (*self.field.kept, *entries))
+        distinct = [(e, gap) for e in entries if (gap := self.field.distance(e.forecasts))]
         if near_best := [pair for pair in distinct if pair[0].error <= limit]:
             return max(near_best, key=lambda pair: pair[1])[0]
-        return min((entry for entry, _ in distinct), key=lambda each: each.error, default=None)
+        return min((e for e, _ in distinct if any_error), key=lambda e: e.error, default=None)
 
-    def _variations(self, parents: list[Fitted]) -> Iterator[Recipe]:
+    def _variations(self, parents: list[Entry]) -> Iterator[Recipe]:
         """Without end. Parents and changes take turns, from a start that follows the seed."""
         random = np.random.default_rng(self.task.seed)
         leading, start = self._leading_features(parents[0]), random.integers(len(CHANGES))
         for number in count():
-            parent = parents[number % len(parents)].recipe
+            parent = RECIPES[parents[number % len(parents)].name]
             change = CHANGES[(start + number + number // len(parents)) % len(CHANGES)]
             if parent.is_forest:  # It has one loss, and no way to penalise a feature.
                 change = {"penalising": "without", "other_loss": "reshaped"}.get(change, change)
@@ -137,7 +121,7 @@ class Search:
             feature = self.task.features[random.choice(leading)]
             yield recipe_named(variation_name(parent.name, number + 1, change, feature), self.task)
 
-    def _leading_features(self, best: Fitted) -> np.ndarray:
+    def _leading_features(self, best: Entry) -> np.ndarray:
         """Those that move its predictions most when shuffled: doing without others shows little."""
         X = self.task.X[spread_sample(len(self.task.y), PROBED_ROWS)]
         shuffled, plain = np.roll(X, len(X) // 2 + 1, axis=0), best.model.predict(X)
@@ -149,8 +133,8 @@ class Search:
         return np.argsort(moves, kind="stable")[-LEADING_FEATURES:]
 
     def _fit_all(
-        self, recipes: list[Recipe], fit: Callable[[Recipe], Fitted]
-    ) -> list[Fitted | Failure]:
+        self, recipes: list[Recipe], fit: Callable[[Recipe], Model]
+    ) -> list[Entry | Failure]:
         """scikit-learn rewrites the process's warning filters, so only this thread may call it."""
         others = {r.name: self.pool.submit(attempt, fit, r) for r in recipes if not r.is_forest}
         if self.task.cores == 1:
@@ -158,41 +142,15 @@ class Search:
         forests = {r.name: attempt(fit, r) for r in recipes if r.is_forest}
         outcomes = [forests[r.name] if r.is_forest else others[r.name].result() for r in recipes]
         return [
-            Failure(recipe.name, recipe.family, each) if isinstance(each, Exception) else each
+            Failure(recipe.name, recipe.family, each)
+            if isinstance(each, Exception)
+            else self.field.entry(recipe.name, recipe.family, each)
             for recipe, each in zip(recipes, outcomes, strict=True)
         ]
 
-    def _compared(self, rows: slice | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        X, y = self.task.X[rows], self.task.y[rows]
-        sample = spread_sample(len(y), COMPARED_ROWS)
-        return X[sample], y[sample]
 
-    def _entry(self, fitted: Fitted) -> Entry:
-        tail = self._compared(slice(self.task.tail_start, None))
-        X, y = self._compared(checked_rows(self.task)) if fitted.recipe.parent else tail
-        if self.task.is_classes:
-            margins = fitted.trial.predict(X)
-            loss = float(np.logaddexp(0, (1 - 2 * y) * margins).mean())
-            miss = float(np.abs(expit(margins) - y).mean())
-            return Entry(fitted, loss, expit(fitted.model.predict(tail[0])), miss)
-        power = 1 if self.task.trained_for == "mae" else 2
-        error = float(np.mean(np.abs(fitted.trial.predict(X) - y) ** power) ** (1 / power))
-        return Entry(fitted, error, fitted.model.predict(tail[0]), error)
-
-    def _distance(self, entry: Entry) -> float:
-        """To the nearest model that is kept."""
-        gaps = (np.abs(entry.predictions - each.predictions).mean() for each in self.kept)
-        return float(min(gaps, default=np.inf))
-
-
-def _parents(first: list[Entry]) -> list[Fitted]:
-    """The best on the tail, but always two with a linear part and two without.
-
-    Only the former follow values beyond those seen, so later rows may well favour the other kind.
-    """
-    ranked = [e.fitted for e in sorted(first, key=lambda e: e.error) if not e.fitted.recipe.blend]
-    has_line = [each.recipe.shrinkage is not None for each in ranked]
-    chosen = sorted(range(len(ranked)), key=lambda n: has_line[:n].count(has_line[n]) >= 2)[
-        :PARENTS
-    ]
-    return [ranked[rank] for rank in chosen]
+def _parents(first: list[Entry], slack: float) -> list[Entry]:
+    """The best recipes that a variation could bring near the best, and always three."""
+    ranked = sorted(first, key=lambda each: each.error)
+    near = [each for each in ranked if each.error <= (1 + REACH * slack) * ranked[0].error]
+    return ranked[: np.clip(len(near), 3, PARENTS)]
