@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rashomon_lab.output import Output
+from rashomon_lab.output import DEFAULT_OUT, Output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from rashomon_lab.reports.charts import Charts
     from rashomon_lab.reports.checks import Answer, Names
     from rashomon_lab.reports.reasons import Why
-
-DEFAULT_OUT = Path("rashomon-out")
 
 Pathish = str | PathLike[str]
 
@@ -30,13 +28,16 @@ class Lab:
     out: Output
     study: str | None = None
     """The study that calls mean when they name none: the one that `run` has just run."""
+    imported: tuple[str, ...] = ()
+    """The studies that `show` prints when none is named: those of the latest import."""
 
     def show(self, **view: Any) -> None:
         """Print the verdicts, as the command line does. Takes the keywords of `verdict`."""
         from rashomon_lab import terminal
         from rashomon_lab.reports.summary import Line, summary
 
-        for part in summary(self.out.warehouse, **{"study": self.study} | view):
+        among = () if view.get("study") else self.imported
+        for part in summary(self.out.warehouse, among, **{"study": self.study} | view):
             if isinstance(part, Line):
                 terminal.say(part.text, part.style)
             else:
@@ -106,7 +107,7 @@ class Lab:
         return why(self.out.warehouse, str(key), **{"study": self.study} | view)
 
     def charts(self, **view: Any) -> Charts:
-        """The report's Altair charts by name. Takes the keywords of `verdict`."""
+        """The report's Altair charts by name. Takes `feature`, and the keywords of `verdict`."""
         from rashomon_lab.reports.charts import charts
 
         return charts(self.out.warehouse, **{"study": self.study} | view)
@@ -142,7 +143,8 @@ def run(
     output = Output.at(out)
     chosen = stages.as_first_stored(chosen, output)
     base = appending.find_base(chosen.study, output) if chosen.append else None
-    prepared = stages.prepare(chosen, source, {} if models is None else models, base)
+    own = {} if models is None else models
+    prepared = stages.prepare(chosen, source, own, base, sources.name_of(data))
     with output.exclusive():
         stages.train(prepared, output)
         store.publish(output)
@@ -163,7 +165,7 @@ def import_shap(
 
     values, models = (Path(t) if isinstance(t, str | PathLike) else t for t in (shap, scores))
     names = import_studies(Output.at(out), values, models, study, replace, append)
-    return Lab(Output.at(out), names[0] if len(names) == 1 else None)
+    return Lab(Output.at(out), names[0] if len(names) == 1 else None, tuple(names))
 
 
 def compare(

@@ -12,6 +12,8 @@ from pathlib import Path
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.warehouse.errors import LockedError
 
+DEFAULT_OUT = Path("rashomon-out")
+
 log = logging.getLogger("rashomon_lab")
 
 PAGE_START = re.compile(rb"<!doctype html>.*Rashomon Lab</title>", re.S)

@@ -1,5 +1,6 @@
 """The report's charts for one view, as Altair objects and as files."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -10,15 +11,14 @@ import altair as alt
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from rashomon_lab.reports.exhibit import KEYS, Exhibit, fetch
-from rashomon_lab.reports.sections import SECTIONS
-from rashomon_lab.reports.style import CONFIG, row_height
-from rashomon_lab.warehouse.query import connect
-from rashomon_lab.warehouse.sets import only, verdicts
+from rashomon_lab.reports.exhibit import KEYS, Exhibit, calls, fetch
+from rashomon_lab.reports.sections import ALL
+from rashomon_lab.reports.style import CONFIG, LINE_HEIGHT, STEP, WIDE, Frame, line_pattern
+from rashomon_lab.reports.views import as_lines, views
+from rashomon_lab.warehouse.query import connect, records
+from rashomon_lab.warehouse.sets import only, require, stored_sets
 
-EXHIBITS = {
-    exhibit.name: exhibit for section in SECTIONS for exhibit in section.exhibits if exhibit.draw
-}
+EXHIBITS = {exhibit.name: exhibit for exhibit in ALL if exhibit.draw}
 WIDTH = 560
 
 
@@ -63,37 +63,70 @@ class Charts(Mapping[str, Figure]):
         return list(files)
 
 
-def charts(path: Path, **narrowing: Any) -> Charts:
-    """`narrowing` names a study, an engine, a method or an ε, as far as there is a choice."""
-    views = verdicts(path, **narrowing)
-    for key in KEYS:
-        only(key, views[key])
-    view = views.iloc[0].to_dict()
-    # A chart that leaves the page takes its verdict and its legend along.
-    subtitle = "{study} · {engine} · {method} · ε = {eps} · verdict: {verdict}".format(**view)
+def charts(path: Path, feature: str | None = None, **narrowing: Any) -> Charts:
+    """`narrowing` names a study, an engine, a method or an ε, as far as there is a choice.
+
+    Charts that can show any feature show `feature`, if it is given.
+    """
     figures = {}
     with connect(path) as warehouse, debug_mode(False):
-        step = row_height(warehouse)
+        sets = stored_sets(warehouse, **narrowing)
+        for key in KEYS:
+            only(key, (getattr(each, key) for each in sets))
+        [view] = [each for each in views(warehouse) if each["set_id"] == sets[0].set_id]
+        choice = feature and _described(warehouse, view["study"], feature)
         for name, exhibit in EXHIBITS.items():
-            if rows := fetch(warehouse, exhibit, view).records(view):
-                figures[name] = Figure(
-                    vconcat=[_chart(exhibit, step)],
-                    datasets={"rows": rows},
-                    title=alt.Title(exhibit.title, subtitle=[subtitle, *exhibit.legend]),
-                    config=CONFIG,
-                )
+            runs = calls(warehouse, exhibit, view)
+            if rows := _picked(exhibit, fetch(warehouse, exhibit.sql, runs).records(view), choice):
+                notes = fetch(warehouse, exhibit.notes, runs).records(view)
+                figures[name] = _figure(exhibit, view, rows, [each["note"] for each in notes])
     return Charts(figures)
 
 
-def specification(exhibit: Exhibit, step: int) -> dict[str, Any]:
+def specification(exhibit: Exhibit) -> dict[str, Any]:
     """Vega-Lite that lacks only the data set `rows`. Checking it is slow, and left to the tests."""
     with debug_mode(False):
-        return _chart(exhibit, step).to_dict(validate=False) | {"config": CONFIG}
+        return _chart(exhibit, Frame()).to_dict(validate=False) | {"config": CONFIG}
 
 
-def _chart(exhibit: Exhibit, step: int) -> Any:
+def _described(warehouse: Any, study: str, feature: str) -> str:
+    known = records(warehouse, "from marts.features where study = ?", [study])
+    described = {each["feature"]: each["description"] for each in known}
+    require("feature", feature, described)
+    return str(described[feature])
+
+
+def _picked(
+    exhibit: Exhibit, rows: list[dict[str, Any]], choice: str | None
+) -> list[dict[str, Any]]:
+    if not exhibit.picker:
+        return rows
+    if choice and exhibit.picker.label == "Feature":
+        return [row for row in rows if row["choice"] == choice]
+    return [row for row in rows if row["is_usual"]]
+
+
+def _figure(
+    exhibit: Exhibit, view: dict[str, Any], rows: list[dict[str, Any]], notes: list[str]
+) -> Figure:
+    pattern, caption = line_pattern(WIDE), view["captions"][exhibit.about]
+    lines = max(len(re.findall(pattern, row.get("name") or " ")) for row in rows)
+    frame = Frame(STEP + LINE_HEIGHT * (lines - 1), view["units"])
+    is_one_choice = exhibit.picker and len({row["choice"] for row in rows}) == 1
+    title = caption["prefix"] + exhibit.title + (f": {rows[0]['choice']}" if is_one_choice else "")
+    subtitle = [*caption["lines"], *as_lines([*exhibit.legend, *notes])]
+    return Figure(
+        vconcat=[_chart(exhibit, frame)],
+        datasets={"rows": rows},
+        params=[alt.VariableParameter("line_pattern", value=pattern)],
+        title=alt.Title(title, subtitle=subtitle, color=caption["colour"]),
+        config=CONFIG,
+    )
+
+
+def _chart(exhibit: Exhibit, frame: Frame) -> Any:
     assert exhibit.draw
-    chart = exhibit.draw(step)
+    chart = exhibit.draw(frame)
     if not isinstance(chart, alt.FacetChart):
         chart.data, chart.width = alt.NamedData("rows"), WIDTH
     return chart

@@ -3,15 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from duckdb import DuckDBPyConnection
 
+from rashomon_lab.reports.style import Frame
+from rashomon_lab.warehouse.query import records
+
 KEYS = ("study", "engine", "method", "eps")
 """A view is one value of each. A query that returns such a column is filtered by it."""
+VIEW = ", ".join(KEYS)
 
 NO_MEMBER = "No member has a sound explanation in this view."
 NEEDS_ROWS = "This needs SHAP values and feature values by row, which this study does not have."
+
+UNITS = """coalesce((
+    select ' SHAP values are in units of ' || units || '.' from marts.studies where study = $study
+), '')"""
+
+About = Literal["features", "groups", "drivers", "checks", "studies"]
+"""A ranking of features or of groups, what drivers do, a check of one study, or several studies."""
 
 # The rows of one model stand for a view: the best of the latest window, under its first seed.
 SHOWCASES = """
@@ -26,20 +37,36 @@ qualify row_number() over (
 
 
 @dataclass(frozen=True)
+class Picker:
+    """A selector of the values in the column `choice`. Without one, `is_usual` marks the rows."""
+
+    label: str
+    usual: str | None = None
+    """What the selector calls the usual rows. None if they are those of one choice."""
+
+
+@dataclass(frozen=True)
 class Exhibit:
     name: str
     title: str
     reading: str
     """How to read it, in plain words."""
     sql: str
-    draw: Callable[[int], Any] | None = None
-    """Makes an Altair chart with no data, given the height of a labelled row. None for a table."""
+    draw: Callable[[Frame], Any] | None = None
+    """Makes an Altair chart with no data. None for a table."""
     empty: str = NO_MEMBER
     """Shown where a view has no rows."""
+    about: About = "checks"
+    """This decides which verdict goes with it."""
     legend: tuple[str, ...] = ()
     """Lines that explain the marks of a saved chart, which has no `reading` beside it."""
+    notes: str | None = None
+    """A query for each view's `note`s, which go with the chart on the page and in a file."""
+    picker: Picker | None = None
     by_row: bool = False
-    """Run the query for each showcase, with its columns as parameters, so that it reads little."""
+    """Run the queries for each showcase, with its columns as parameters, so they read little."""
+    parameters: str | None = None
+    """A query for more parameters of a showcase."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +76,8 @@ class Section:
 
 
 @dataclass(frozen=True)
-class ExhibitData:
-    """A exhibit's rows, by the values of the keys that its query returns."""
+class Rows:
+    """A query's rows, by the values of the keys that it returns."""
 
     keys: list[str]
     columns: list[str]
@@ -62,40 +89,57 @@ class ExhibitData:
 
 
 def leading_features(count: int) -> str:
-    """A query for the first features of each view, with their `position`."""
+    """A query for the first features of each view, with their `position` and `name` in words."""
     return f"""
-    select study, engine, method, eps, feature, row_number() over (
-        partition by study, engine, method, eps order by rank, feature
-    ) as position
+    select {VIEW}, feature, description as name,
+        row_number() over (partition by {VIEW} order by rank, feature) as position
     from marts.feature_stability
+    inner join (select study, feature, description from marts.features) using (study, feature)
     qualify position <= {count}
     """
 
 
-def fetch(
+def named(column: str = "feature", name: str = "name") -> str:
+    """A join that gives the feature in `column` its name in words."""
+    return f"""inner join (
+        select study, feature as {column}, description as {name} from marts.features
+    ) using (study, {column})"""
+
+
+def calls(
     warehouse: DuckDBPyConnection, exhibit: Exhibit, view: dict[str, Any] | None = None
-) -> ExhibitData:
-    """The exhibit's rows for every view, or at least for the one given."""
-    calls: list[dict[str, Any]] = [{}]
-    if exhibit.by_row:
-        found = warehouse.sql(SHOWCASES).to_arrow_table().to_pylist()
-        calls = [
-            {name: value for name, value in each.items() if f"${name}" in exhibit.sql}
-            for each in found
-            if view is None or all(each[key] == view[key] for key in KEYS[:3])
-        ]
+) -> list[dict[str, Any]]:
+    """The parameters of each run of its queries: for every view, or at least for the one given."""
+    if not exhibit.by_row:
+        return [{}]
+    found = [
+        each
+        for each in records(warehouse, SHOWCASES, [])
+        if view is None or all(each[key] == view[key] for key in KEYS[:3])
+    ]
+    if sql := exhibit.parameters:
+        return [each | records(warehouse, sql, _used(sql, each))[0] for each in found]
+    return found
+
+
+def fetch(warehouse: DuckDBPyConnection, sql: str | None, runs: list[dict[str, Any]]) -> Rows:
     names: list[str] = []
     groups: dict[tuple, list[list[Any]]] = {}
-    for parameters in calls:
-        cursor = warehouse.execute(exhibit.sql, parameters)
+    for parameters in runs if sql else []:
+        cursor = warehouse.execute(str(sql), _used(str(sql), parameters))
         names = [column[0] for column in cursor.description]
+        keys = [names.index(key) for key in KEYS if key in names]
+        cells = [n for n, name in enumerate(names) if name not in KEYS]
         for row in cursor.fetchall():
-            cells = dict(zip(names, row, strict=True))
-            key = tuple(cells.pop(name) for name in KEYS if name in cells)
-            groups.setdefault(key, []).append([_short(cell) for cell in cells.values()])
-    return ExhibitData([k for k in KEYS if k in names], [n for n in names if n not in KEYS], groups)
+            key = tuple(row[n] for n in keys)
+            groups.setdefault(key, []).append([_short(row[n]) for n in cells])
+    return Rows([k for k in KEYS if k in names], [n for n in names if n not in KEYS], groups)
+
+
+def _used(sql: str, parameters: dict[str, Any]) -> Any:
+    return {name: value for name, value in parameters.items() if f"${name}" in sql}
 
 
 def _short(value: Any) -> Any:
     """Five digits are more than a chart can show, and keep the page small."""
-    return float(f"{value:.5g}") if isinstance(value, float | Decimal) else value
+    return float(f"{value:.5g}") if type(value) in (float, Decimal) else value

@@ -2,6 +2,7 @@
 
 import tempfile
 from contextlib import suppress
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,39 +13,35 @@ import platformdirs
 import vl_convert
 from markupsafe import Markup
 
+from rashomon_lab.reports import advice
 from rashomon_lab.reports.charts import specification
-from rashomon_lab.reports.exhibit import Exhibit, fetch
-from rashomon_lab.reports.sections import SECTIONS
-from rashomon_lab.reports.style import row_height
+from rashomon_lab.reports.exhibit import Exhibit, Rows, calls, fetch
+from rashomon_lab.reports.findings import FINDINGS
+from rashomon_lab.reports.recipe import Recipes
+from rashomon_lab.reports.sections import ALL, PARTS, RANKING
+from rashomon_lab.reports.style import LINE_HEIGHT, NARROW, WIDE, line_pattern
+from rashomon_lab.reports.views import as_lines, views
 from rashomon_lab.warehouse.query import connect
 
 ASSETS = Path(__file__).with_name("assets")
 
-# The first row is the view that the page opens on: the newest study, at its headline ε.
-VIEWS = """
-select study, engine, method, verdicts.eps, verdicts.eps = headline_eps as is_headline,
-    verdicts.verdict, verdicts.reason, verdicts.advice, verdicts.not_checked,
-    grouped.verdict as group_verdict, grouped.reason as group_reason
-from marts.verdicts
-left join marts.group_verdicts as grouped using (study, engine, method, eps)
-inner join marts.studies using (study)
-inner join (select study, max(finished_at) as newest from marts.fits group by all) using (study)
-order by newest desc nulls last, study, engine, method != 'interventional', method,
-    not is_headline, verdicts.eps
-"""
 
-
-def write_report(path: Path, report: Path) -> None:
+def write_report(path: Path, report: Path, recipes: Recipes) -> None:
     with connect(path) as warehouse:
-        step = row_height(warehouse)
         content = {
-            "views": warehouse.sql(VIEWS).to_arrow_table().to_pylist(),
-            "exhibits": [_embedded(warehouse, p, step) for each in SECTIONS for p in each.exhibits],
+            "views": [_with_actions(view, recipes) for view in views(warehouse)],
+            "findings": _packed(fetch(warehouse, FINDINGS, [{}])),
+            "exhibits": [_embedded(warehouse, exhibit) for exhibit in ALL],
+            "labels": {
+                "wide": line_pattern(WIDE),
+                "narrow": line_pattern(NARROW),
+                "height": LINE_HEIGHT,
+            },
         }
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     html = templates.get_template("page.html").render(
-        sections=SECTIONS, content=content, vega=Markup(_vega())
+        ranking=RANKING, parts=PARTS, content=content, vega=Markup(_vega())
     )
     _write(report, html)
 
@@ -69,15 +66,39 @@ def _write(path: Path, text: str) -> None:
         Path(folder, path.name).replace(path)
 
 
-def _embedded(warehouse: Any, exhibit: Exhibit, step: int) -> dict[str, Any]:
-    rows = fetch(warehouse, exhibit)
+def _with_actions(view: dict[str, Any], recipes: Recipes) -> dict[str, Any]:
+    recipe = recipes.get((view["study"], view["engine"]))
+    return view | {"steps": advice.steps(view, recipe), "file": recipe and recipe.study_file()}
+
+
+def _embedded(warehouse: Any, exhibit: Exhibit) -> dict[str, Any]:
+    runs = calls(warehouse, exhibit)
+    rows, notes = (fetch(warehouse, sql, runs) for sql in (exhibit.sql, exhibit.notes))
+    for group in notes.groups.values():
+        group[:] = [[line] for line in as_lines(note for (note,) in group)]
     return {
         "name": exhibit.name,
         "title": exhibit.title,
         "empty": exhibit.empty,
-        "legend": exhibit.legend,
-        "spec": exhibit.draw and specification(exhibit, step),
-        "keys": rows.keys,
-        "columns": rows.columns,
-        "groups": list(rows.groups.items()),
+        "about": exhibit.about,
+        "legend": as_lines(exhibit.legend),
+        "picker": exhibit.picker and asdict(exhibit.picker),
+        "spec": specification(exhibit) if exhibit.draw and rows.groups else None,
+        "rows": _packed(rows),
+        "notes": _packed(notes),
     }
+
+
+def _packed(rows: Rows) -> dict[str, Any]:
+    """Column by column, with each text once: a name recurs in hundreds of rows."""
+    texts: dict[str, int] = {}
+
+    def column(cells: tuple) -> Any:
+        if not any(type(cell) is str for cell in cells):
+            return cells
+        return {"texts": [None if c is None else texts.setdefault(c, len(texts)) for c in cells]}
+
+    groups = [
+        [key, list(map(column, zip(*each, strict=True)))] for key, each in rows.groups.items()
+    ]
+    return {"keys": rows.keys, "columns": rows.columns, "groups": groups, "texts": list(texts)}

@@ -1,9 +1,9 @@
 """The look that all charts share."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
-from duckdb import DuckDBPyConnection
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = (
@@ -17,8 +17,10 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = (
 YELLOW, INK, GREY = "#F0E442", "#1F2933", "#9AA5B1"
 PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, YELLOW, GREY]
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'DejaVu Sans', sans-serif"
-LINE = 20
-"""Characters in a line of a label. Longer names wrap, and are never cut."""
+WIDE, NARROW = 44, 20
+"""Characters in a line of a label, on paper and on a phone. Names wrap, and are never cut."""
+STEP, LINE_HEIGHT = 24, 13
+"""Pixels for a row whose label has one line, and for each further line."""
 
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 
@@ -49,24 +51,29 @@ CONFIG = {
 }
 
 
-def wrapped(text: str = "datum.label", line: int = LINE) -> str:
-    """A Vega expression for the text as lines, broken after a space or underscore if possible."""
-    piece = f".{{1,{line}}}$|.{{{line // 2},{line - 1}}}[ _]|.{{{line}}}"
-    return f"split(trim(replace('' + {text}, regexp('{piece}', 'gu'), '$&\\n')), '\\n')"
+@dataclass(frozen=True)
+class Frame:
+    """What a drawing takes from its view. The page fills these in as it draws."""
+
+    step: int = STEP
+    units: str = "{units}"
+    """Of the target, or the log-odds of its class."""
 
 
-def row_height(warehouse: DuckDBPyConnection) -> int:
-    """Pixels for a row whose label is the longest name of a feature or a group."""
-    [(longest,)] = warehouse.sql(
-        "select max(greatest(length(feature), length(feature_group))) from marts.features"
-    ).fetchall()
-    lines = 1 if (longest or 0) <= LINE else -(-longest // (LINE * 3 // 4))
-    return 11 + 13 * lines
+def line_pattern(characters: int) -> str:
+    """Matches each line of a label, broken after a space or an underscore if possible."""
+    return f".{{1,{characters}}}$|.{{{characters // 2},{characters - 1}}}[ _]|.{{{characters}}}"
 
 
-def names(field: str, order: str = "position") -> alt.Y:
-    """Names down the side, in the order of another column."""
-    centred = alt.expr(f"-6.5 * (length({wrapped()}) - 1)")
+def wrapped(characters: int | None = None) -> str:
+    """A Vega expression for a label as lines: of that length, or by the chart's parameter."""
+    pattern = f"'{line_pattern(characters)}'" if characters else "line_pattern"
+    return f"split(trim(replace('' + datum.label, regexp({pattern}, 'gu'), '$&\\n')), '\\n')"
+
+
+def names(order: str = "position") -> alt.Y:
+    """The column `name` down the side, in the order of another."""
+    centred = alt.expr(f"{-LINE_HEIGHT / 2} * (length({wrapped()}) - 1)")
     axis = alt.Axis(
         labelExpr=wrapped(),
         labelOffset=centred,
@@ -75,11 +82,39 @@ def names(field: str, order: str = "position") -> alt.Y:
         domain=False,
         labelPadding=6,
     )
-    return alt.Y(f"{field}:N", sort=alt.EncodingSortField(order, op="min"), axis=axis)
+    return alt.Y("name:N", sort=alt.EncodingSortField(order, op="min"), axis=axis)
+
+
+def beside(rows: alt.Chart, field: str) -> alt.Chart:
+    """A text to the right of each row."""
+    text = rows.mark_text(align="left", dx=8, color=INK, fontSize=11)
+    return text.encode(x=alt.value("width"), text=f"{field}:N")
+
+
+def zero_line(axis: str = "x") -> alt.Chart:
+    line = alt.Chart().transform_aggregate(n="count()").mark_rule(color=INK, strokeWidth=0.7)
+    return line.encode(**{axis: alt.datum(0)})
+
+
+def ranges(
+    x: str, title: str | list[str], step: int, tooltip: list[alt.Tooltip], form: str = ",~r"
+) -> Drawing:
+    """A dot at `x` on a line from `least` to `most`, blue where it `holds`, and its `claim`."""
+    rows = alt.Chart().encode(y=names(), tooltip=tooltip)
+    colour = alt.condition("datum.holds", alt.value(BLUE), alt.value(GREY))
+    axis = alt.Axis(tickCount=5, format=form, labelOverlap=True)
+    return alt.layer(
+        zero_line(),
+        rows.mark_rule(strokeWidth=3).encode(
+            x=alt.X("least:Q", title=title, axis=axis), x2="most:Q", color=colour
+        ),
+        rows.mark_circle(size=110, opacity=1).encode(x=f"{x}:Q", color=colour),
+        beside(rows, "claim"),
+    ).properties(height=alt.Step(step))
 
 
 def colours(field: str, title: str | None = None, order: str | None = None) -> alt.Color:
-    legend = alt.Legend(title=title, labelExpr=wrapped(), symbolOpacity=1)
+    legend = alt.Legend(title=title, labelExpr=wrapped(30), symbolOpacity=1)
     sort: Any = alt.EncodingSortField(order, op="min") if order else "ascending"
     return alt.Color(f"{field}:N", sort=sort, legend=legend)
 
@@ -139,7 +174,7 @@ def rho_heatmap(x: alt.X, y: alt.Y, step: int, tooltip: list[alt.Tooltip]) -> Dr
     ).properties(height=alt.Step(step))
 
 
-def rho_bars(field: str, step: int) -> Drawing:
+def rho_bars(step: int) -> Drawing:
     """A labelled bar of the column `spearman` for each name."""
     bars = alt.Chart().encode(
         x=alt.X(
@@ -148,17 +183,18 @@ def rho_bars(field: str, step: int) -> Drawing:
             scale=alt.Scale(domainMax=1, zero=True),
             axis=alt.Axis(tickCount=5),
         ),
-        y=names(field),
+        y=names(),
         tooltip=tips(spearman=".3f", kendall=".3f", jaccard=".3f", pairs=","),
     )
-    labels = bars.mark_text(align="left", dx=6, color=INK).encode(
-        x=alt.value("width"), text=alt.Text("spearman:Q", format=".3f")
+    return (
+        alt.layer(bars.mark_bar(size=16), beside(bars, "figure"))
+        .transform_calculate(figure="format(datum.spearman, '.3f')")
+        .properties(height=alt.Step(step))
     )
-    return alt.layer(bars.mark_bar(size=16), labels).properties(height=alt.Step(step))
 
 
 def small_multiples(chart: Any, field: str, order: str) -> Drawing:
-    header = alt.Header(labelExpr=wrapped(line=30))
+    header = alt.Header(labelExpr=wrapped(30), labelBaseline="bottom", labelLineHeight=14)
     facet = alt.Facet(f"{field}:N", sort=alt.EncodingSortField(order, op="min"), header=header)
     return chart.properties(width=230, height=170).facet(
         facet, data=alt.NamedData("rows"), columns=3

@@ -1,6 +1,6 @@
 """The verdict as lines and small tables, for a terminal or a notebook."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,11 @@ SETS_IN_FULL = 3
 
 LEADERS = """
 select coalesce(tier::varchar, '–') as "tier", feature,
-    printf('%.0f%%', 100 * share) as "share", printf('%g to %g', min_rank, max_rank) as "ranks"
-from marts.feature_stability as features where set_id = ? and share > 0
-order by features.tier, rank, features.share desc limit 5
+    printf('%.0f%%', 100 * share) as "share", printf('%g to %g', min_rank, max_rank) as "ranks",
+    if(description = feature, '', description) as "in words"
+from marts.feature_stability as ranked inner join marts.features using (study, feature)
+where set_id = ? and share > 0
+order by ranked.tier, rank, ranked.share desc limit 5
 """
 OWN_MODELS = """
 select set_id, model as "Your model", window_id as "Window", if(is_member, 'yes', 'no') as "Member",
@@ -61,9 +63,10 @@ class Listing:
     rows: list[tuple]
 
 
-def summary(path: Path, **narrowing: Any) -> list[Line | Listing]:
+def summary(path: Path, among: Collection[str] = (), **narrowing: Any) -> list[Line | Listing]:
+    """Of the studies `among`, or else of all that `narrowing` leaves."""
     with connect(path) as warehouse:
-        keys = stored_sets(warehouse, **narrowing)
+        keys = [k for k in stored_sets(warehouse, **narrowing) if not among or k.study in among]
         return [part for key in keys for part in _of_set(warehouse, key, len(keys) <= SETS_IN_FULL)]
 
 
@@ -86,7 +89,7 @@ def _of_set(warehouse: DuckDBPyConnection, key: SetKey, in_full: bool) -> Iterat
     yield from map(Line, filter(None, more))
     # A ranking is shown only where there is evidence to judge it by.
     if verdict in COLOURS and in_full:
-        for heading, sentences in findings(warehouse, key.set_id).items():
+        for heading, sentences in findings(warehouse, key[:4]).items():
             yield Line(f"\n{heading}", "bold")
             yield from (Line(f"- {sentence}") for sentence in sentences)
         yield from listed(LEADERS)

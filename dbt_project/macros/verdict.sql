@@ -43,6 +43,7 @@ select
     n_members,
     n_sound,
     families,
+    {% if level == 'feature' %}advice_steps, enough_eps,{% endif %}
     set_id
 from {{ ref('int_verdict_texts') }}
 where level = '{{ level }}'

@@ -9,7 +9,7 @@
     array_to_string(
         list_transform(
             regexp_extract_all(sentences[{{ code }}], '[{][a-z_]+[}]|[^{]+'),
-            lambda piece: if(piece[1] = '{', {{ fields }}[piece[2:-2]], piece)
+            lambda piece: if(piece[1] = '{', ({{ fields }})[piece[2:-2]], piece)
         ),
         ''
     )
@@ -39,4 +39,20 @@
 {# Three digits, or a whole number with thousands marks. #}
 {% macro figure(value) -%}
     if(abs({{ value }}) >= 100, format('{:,.0f}', {{ value }}), printf('%.3g', {{ value }}))
+{%- endmacro %}
+
+
+{# A change in percent, with its sign. Adding 0 turns -0.0 into 0.0. #}
+{% macro change(share) -%}
+    printf('%+.1f%%', round(100 * {{ share }}, 1) + 0)
+{%- endmacro %}
+
+
+{# A relation of `study`, `column` and `column`_described, to join on the first two. #}
+{% macro described(level, column) -%}
+    (
+        select study, name as {{ column }}, described as {{ column }}_described
+        from {{ ref('int_names') }}
+        where level = '{{ level }}'
+    )
 {%- endmacro %}

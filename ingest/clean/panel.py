@@ -1,5 +1,7 @@
 """A file or a frame to clean series, with an account of how it was read."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -231,3 +233,13 @@ def _parts_of_target(readings: absent.Readings, roles: Roles, options: DataOptio
     if not found or set(found) <= set(roles.known):
         return []
     return [f"{names.listing(found)} would give the target away, so do not list them as --known."]
+
+
+def data_hash(panel: Panel) -> str:
+    """Of the values as they were read, so that a file's format and order do not change it."""
+    digest = hashlib.sha256(json.dumps([panel.series_names, list(panel.covariates)]).encode())
+    columns = (panel.series, panel.step, panel.time, panel.target, panel.keys)
+    for column in (*columns, *panel.covariates.values()):
+        if column is not None:
+            digest.update(pd.util.hash_pandas_object(pd.Series(column), index=False).to_numpy())
+    return digest.hexdigest()[:16]

@@ -5,6 +5,9 @@ from typing import Any
 
 
 def demo_settings() -> tuple[Path, dict[str, Any]]:
-    """Seattle's lowest temperature, three days ahead."""
-    path = Path(__file__).parent / "data" / "seattle-weather.csv"
-    return path, {"target": "temp_min", "horizon": 3}
+    """Tomorrow's bike rentals from 5 to 6 pm, given its weather."""
+    known = ["temperature", "humidity", "wind", "weather", "workday"]
+    return Path(__file__).parent / "data" / "bike-rentals.csv", {
+        "target": "rentals",
+        "known": known,
+    }

@@ -1,7 +1,5 @@
 """Clean series to features and leak-free rolling windows."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rashomon_lab.ingest import limits
-from rashomon_lab.ingest.clean.panel import Panel
+from rashomon_lab.ingest.clean.panel import Panel, data_hash
 from rashomon_lab.ingest.design import keys, tasks
 from rashomon_lab.ingest.design.descriptions import describe
 from rashomon_lab.ingest.design.features import Feature, plan_features, static_covariates
@@ -234,7 +232,7 @@ def build_design(
         target_units = f'the log-odds that {panel.target_name} is "{panel.positive}"'
     units = target_units + ", in standard deviations of each series" * scale
     return Design(
-        data_hash=_hash(panel),
+        data_hash=data_hash(panel),
         target=panel.target_name,
         units=units,
         target_units=target_units,
@@ -316,12 +314,3 @@ def _scaled(
             )
         )
     return train, val, test, scaling
-
-
-def _hash(panel: Panel) -> str:
-    digest = hashlib.sha256(json.dumps([panel.series_names, list(panel.covariates)]).encode())
-    columns = (panel.series, panel.step, panel.time, panel.target, panel.keys)
-    for column in (*columns, *panel.covariates.values()):
-        if column is not None:
-            digest.update(pd.util.hash_pandas_object(pd.Series(column), index=False).to_numpy())
-    return digest.hexdigest()[:16]

@@ -33,7 +33,7 @@ def describe(features: list[Feature], panel: Panel, options: DesignOptions) -> p
             groups[each.name],
             each.kind,
             "calendar" if each.kind == "calendar" else each.variable,
-            _in_words(each, panel, options) + ", against the latest" * each.is_relative,
+            _in_words(each, panel, options) + " (against the latest)" * each.is_relative,
         )
         for each in features
     ]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rashomon_lab import api, terminal
-from rashomon_lab.api import DEFAULT_OUT
 from rashomon_lab.cli.app import Engine, Eps, Method, Out, Study, app, with_parameters
+from rashomon_lab.output import DEFAULT_OUT
 
 if TYPE_CHECKING:
     from rashomon_lab.reports.checks import Answer

@@ -13,10 +13,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rashomon_lab import api, terminal
-from rashomon_lab.api import DEFAULT_OUT
 from rashomon_lab.cli.app import Data, Engine, Eps, Method, Out, Study, app, with_options
 from rashomon_lab.ingest.options import DataOptions
-from rashomon_lab.output import Output
+from rashomon_lab.output import DEFAULT_OUT, Output
 
 TABLE_ROWS = 1000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -31,7 +30,7 @@ def inspect(
     **options: Any,
 ) -> None:
     """Show how a file is read, without training."""
-    from rashomon_lab.ingest.clean.panel import read_panel
+    from rashomon_lab.ingest.clean.panel import data_hash, read_panel
     from rashomon_lab.study.sources import resolve
 
     settings, source = resolve(data, options)
@@ -41,6 +40,7 @@ def inspect(
         return
     for sentence in panel.notes:
         terminal.say(sentence)
+    terminal.say(f"The data's hash is {data_hash(panel)}.")
 
 
 @app.command()
@@ -113,6 +113,9 @@ def report(
         Path | None, typer.Option(metavar="DIR", help="Also save each chart in this folder.")
     ] = None,
     format: Annotated[Literal["svg", "png", "both"], typer.Option(help="Of exports.")] = "both",
+    feature: Annotated[
+        str | None, typer.Option(help="Export this one, in charts that can show any feature.")
+    ] = None,
     study: Study = None,
     engine: Engine = None,
     method: Method = None,
@@ -124,7 +127,7 @@ def report(
 
     lab = api.open(out, study)
     if export:
-        charts = lab.charts(engine=engine, method=method, eps=eps)
+        charts = lab.charts(feature=feature, engine=engine, method=method, eps=eps)
         for file in charts.export(export, ("svg", "png") if format == "both" else (format,)):
             terminal.say(str(file))
     redraw(lab.out)

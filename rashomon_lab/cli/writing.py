@@ -6,10 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from rashomon_lab import api, terminal
-from rashomon_lab.api import DEFAULT_OUT
 from rashomon_lab.cli.app import Data, Out, Study, app, with_options
 from rashomon_lab.ingest.options import DataOptions
-from rashomon_lab.output import Output
+from rashomon_lab.output import DEFAULT_OUT, Output
 from rashomon_lab.settings import Membership, Settings
 
 Table = Annotated[Path, typer.Option(metavar="FILE", help="CSV or Parquet.")]

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -69,7 +68,11 @@ def as_first_stored(settings: Settings, out: Output) -> Settings:
 
 
 def prepare(
-    settings: Settings, source: Source, models: Mapping[str, Any], base: Base | None = None
+    settings: Settings,
+    source: Source,
+    models: Mapping[str, Any],
+    base: Base | None = None,
+    data_name: str | None = None,
 ) -> Prepared:
     settings = base.settings(settings) if base else settings
     needs_positive = False
@@ -117,7 +120,6 @@ def prepare(
     plans = [identity.new_plan(settings, engine, design, models) for engine in engines]
     if base:
         base.describe(design)
-    data_name = source.name if isinstance(source, Path) else None
     return Prepared(settings, models, design, plans, data_name, base)
 
 

@@ -18,15 +18,13 @@ if TYPE_CHECKING:
 
 def publish(out: Output) -> None:
     """Rebuild the marts, and then the page. The old page stays until the new one is whole."""
-    from rashomon_lab.reports.page import write_report
     from rashomon_lab.study.signing import check_new_windows
     from rashomon_lab.warehouse.dbt import refresh
 
     refresh(out.warehouse, out.dbt)
     check_new_windows(out)
     if out.may_write_report:
-        write_report(out.warehouse, out.report)
-        log.info("Wrote %s", out.report)
+        _write_report(out)
 
 
 def bring_up_to_date(out: Output) -> None:
@@ -42,10 +40,16 @@ def bring_up_to_date(out: Output) -> None:
 
 
 def redraw(out: Output) -> None:
-    from rashomon_lab.reports.page import write_report
-
     with out.exclusive():
-        write_report(out.warehouse, out.report)
+        _write_report(out)
+
+
+def _write_report(out: Output) -> None:
+    from rashomon_lab.reports.page import write_report
+    from rashomon_lab.study.repeating import recipes
+
+    write_report(out.warehouse, out.report, recipes(out))
+    log.info("Wrote %s", out.report)
 
 
 def import_studies(

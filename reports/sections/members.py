@@ -9,6 +9,7 @@ from rashomon_lab.reports.style import (
     INK,
     RED,
     Drawing,
+    Frame,
     by_family,
     family_colours,
     names,
@@ -18,7 +19,7 @@ from rashomon_lab.reports.style import (
 
 MODELS = """
 select study, engine, tolerances.eps, model, family, seed, window_id as "window", gap, skill,
-    test_mae, 'window ' || window_id as period,
+    test_mae,
     if(min_eps <= tolerances.eps, 'member', 'not a member') as status
 from marts.model_scores
 inner join (select study, unnest(eps) as eps from marts.studies) as tolerances using (study)
@@ -37,9 +38,9 @@ def _dots(x: alt.X, y: alt.Y) -> alt.Chart:
     )
 
 
-def _skill(step: int) -> Drawing:
+def _skill(frame: Frame) -> Drawing:
     zero = alt.Chart().transform_aggregate(n="count()").encode(x=alt.datum(0))
-    dots = _dots(percent("shown", "less test error than naive"), names("period", "window"))
+    dots = _dots(percent("shown", "less test error than naive"), names("window"))
     return alt.layer(
         dots.transform_calculate(shown="max(datum.skill, -1)"),
         zero.mark_rule(color=RED, strokeWidth=1.5),
@@ -47,7 +48,7 @@ def _skill(step: int) -> Drawing:
     ).properties(height=alt.Step(30))
 
 
-def _gaps(step: int) -> Drawing:
+def _gaps(frame: Frame) -> Drawing:
     x = alt.X(
         "shown:Q",
         title="validation gap to the best",
@@ -62,11 +63,11 @@ def _gaps(step: int) -> Drawing:
         chosen.transform_calculate(label="'ε = ' + datum.line")
         .mark_text(y=-8, color=INK)
         .encode(text="label:N"),
-        _dots(x, names("family", "gap")).transform_calculate(shown="min(datum.gap, 1)"),
+        _dots(x, names("gap")).transform_calculate(shown="min(datum.gap, 1)"),
     ).properties(height=alt.Step(28))
 
 
-def _sizes(step: int) -> Drawing:
+def _sizes(frame: Frame) -> Drawing:
     return (
         alt.Chart()
         .mark_bar(stroke="white", size=18)
@@ -93,7 +94,7 @@ SECTION = Section(
             "Each dot is a model, on test rows that it never saw. Left of the line it does worse "
             "than the best naive forecast, and its chart explains nothing. The axis stops at "
             "-100%.",
-            f"{MODELS} and skill is not null",
+            f"""select *, 'window ' || "window" as name from ({MODELS} and skill is not null)""",
             _skill,
             "This study has no naive forecast to compare with, so skill was not checked.",
         ),
@@ -102,7 +103,7 @@ SECTION = Section(
             "How close is each model to the best?",
             "A model is a member if its validation score lies within ε of the best of its fit. The "
             "dashed lines are the other tolerances. The axis stops at 100%.",
-            f"""{MODELS}
+            f"""select *, family as name from ({MODELS})
             union all by name
             select study, engine, chosen as eps, line, line = chosen as is_chosen
             from (select distinct study, engine from marts.fits)

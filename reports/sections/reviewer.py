@@ -13,20 +13,14 @@ def _period(name: str) -> str:
     return f"concat({start} || ' to ' || {end} || ', ', format('{{:,}} rows', n_{name}))"
 
 
-def _entries(column: str) -> str:
-    return f"""
-    select distinct study, engine, entry.key as name, entry.value ->> '$' as value
-    from marts.fits, json_each(fits.{column}) as entry
-    """
-
-
 SECTION = Section(
-    "For a reviewer",
+    "The data and the settings",
     [
         Exhibit(
             "data",
             "Data",
-            "The hash changes if any value that was used does.",
+            "The hash changes if any value that was used does. rashomon inspect prints it, given "
+            "the study file below.",
             """from (
                 select study,
                     unnest(['Source', 'Data', 'Hash', 'Target', 'Units', 'Metric', 'Reading'])
@@ -43,26 +37,27 @@ SECTION = Section(
             "measure skill and are explained.",
             f"""select study, window_id as "Window", {_period("train")} as "Training",
                 {_period("val")} as "Validation", {_period("test")} as "Test",
-                concat(printf('%.4g, ', naive_test_mae), best_naive) as "Naive MAE and forecast"
+                concat(format('{{:,.4g}}, ', naive_test_mae), replace(best_naive, '_', ' '))
+                    as "Naive MAE and forecast"
             from marts.windows where n_train is not null order by window_id""",
             empty=IMPORTED,
         ),
         Exhibit(
             "settings",
-            "Settings and versions",
-            "Settings that are off or left to the data are not listed.",
-            f"""select study, engine, 'Fits' as "What",
+            "Fits and versions",
+            "Another version of a library can give other models.",
+            """select study, engine, 'Fits' as "What",
                 printf('%d seeds, %d windows, %d models', count(distinct seed),
                     count(distinct window_id), sum(n_models)::int) as "Value"
             from marts.fits group by all
             union all
-            select study, engine, 'Settings', string_agg(name || ' = ' || value, ', ' order by name)
-            from ({_entries("settings")})
-            where value not in ('null', 'false', '[]', '{{}}') and name != 'data_hash' group by all
-            union all
             select study, engine, 'Versions',
                 string_agg(name || ' ' || value, ', ' order by name, value)
-            from ({_entries("versions")}) group by all""",
+            from (
+                select distinct study, engine, entry.key as name, entry.value ->> '$' as value
+                from marts.fits, json_each(fits.versions) as entry
+            )
+            group by all""",
         ),
         Exhibit(
             "thresholds",

@@ -1,54 +1,71 @@
 """Single rows, behind the averages."""
 
-from typing import Any
-
 import altair as alt
 
-from rashomon_lab.reports.exhibit import NEEDS_ROWS, Exhibit, Section
+from rashomon_lab.reports.exhibit import UNITS, VIEW, Exhibit, Picker, Section, named
 from rashomon_lab.reports.style import (
     BLUE,
+    GREEN,
     GREY,
     ORANGE,
+    PINK,
     Drawing,
+    Frame,
     colours,
     names,
-    small_multiples,
+    ranges,
     tips,
+    zero_line,
 )
+
+DOTS, FEATURES_SHOWN, ROWS_OFFERED, NAMED_OFFERED, REASONS_SHOWN = 250, 10, 12, 50, 6
+NEEDS_VALUES = "This needs sound SHAP values by row, which this view does not have."
 
 WINDOW = "study = $study and window_id = $window_id"
 FIT = f"{WINDOW} and engine = $engine and method = $method and seed = $seed and model = $model"
-VIEW = "$study as study, $engine as engine, $method as method"
+SHOWCASE = "$study as study, $engine as engine, $method as method"
 
 
-def _leaders(count: int) -> str:
-    return f"""
-    select feature, row_number() over (order by rank, feature) as position
-    from marts.importances where {FIT} qualify position <= {count}
-    """
-
+SHAP = alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=5, labelOverlap=True))
+MODEL = f"""
+printf('The model is %s, the best of the latest window under seed %d.', $model, $seed) || {UNITS}
+"""
 
 # Dots that would cover each other fan out from the middle of their line.
 BEESWARM = f"""
-with dots as (
-    select feature, position, row_id, value as shap
-    from marts.shap_values inner join ({_leaders(10)}) using (feature)
+with leaders as (
+    select feature, name, row_number() over (order by rank, feature) as position
+    from marts.importances {named()} where {FIT} qualify position <= {FEATURES_SHOWN}
+),
+dots as (
+    select feature, name, position, row_id, value as shap
+    from marts.shap_values inner join leaders using (feature)
     where {FIT}
-    qualify dense_rank() over (order by hash(row_id)) <= 250
+    qualify dense_rank() over (order by hash(row_id)) <= {DOTS}
 ),
 stacked as (
     select *, row_number() over (partition by feature, bin order by row_id) as height
     from (select *, round(60 * shap / nullif(max(abs(shap)) over (), 0)) as bin from dots)
 )
-select {VIEW}, feature, position, shap, round(if(label is null, percentile, null), 2) as percentile,
+select {SHOWCASE}, name, position, shap,
+    round(percentile / greatest(max(percentile) over (partition by feature), 1e-9), 2)
+        as percentile,
+    label is not null as is_text,
     round(height // 2 * (height % 2 * 2 - 1)
         / greatest(20, max(height) over (partition by feature)), 2) as fan
 from stacked
 left join (from marts.feature_values where {WINDOW}) using (feature, row_id)
 """
+BEESWARM_NOTES = f"""
+select {SHOWCASE}, {MODEL}
+    || if(n_rows > {DOTS}, ' The dots are {DOTS} of its ', ' The dots are its ')
+    || format('{{:,}} explained test rows.', n_rows)
+    || ' Green is text, and grey is a missing value.' as note
+from marts.explanations where {FIT}
+"""
 
 
-def _beeswarm(step: int) -> Drawing:
+def _beeswarm(frame: Frame) -> Drawing:
     legend = alt.Legend(
         title="feature value",
         gradientLength=120,
@@ -57,45 +74,80 @@ def _beeswarm(step: int) -> Drawing:
     )
     colour = alt.Color(
         "percentile:Q",
-        scale=alt.Scale(domain=[0, 1], range=[BLUE, ORANGE], interpolate="lab"),
+        scale=alt.Scale(domain=[0, 0.5, 1], range=[BLUE, PINK, ORANGE], interpolate="hcl"),
         legend=legend,
     )
-    return (
+    other = alt.value(alt.expr(f"datum.is_text ? '{GREEN}' : '{GREY}'"))
+    dots = (
         alt.Chart()
         .mark_circle(size=16, opacity=0.8, invalid=None, aria=False)
         .encode(
-            x=alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=5)),
-            y=names("feature"),
+            x=SHAP,
+            y=names(),
             yOffset=alt.YOffset("fan:Q", scale=alt.Scale(domain=[-0.5, 0.5])),
-            color=alt.condition("!isValid(datum.percentile)", alt.value(GREY), colour),
+            color=alt.condition("!datum.is_text && isValid(datum.percentile)", colour, other),
         )
-        .properties(height=alt.Step(max(step, 38)))
     )
+    return alt.layer(zero_line(), dots).properties(height=alt.Step(frame.step + 10))
 
 
-def _dependence(step: int) -> Drawing:
-    x = alt.X(
-        "feature_value:Q",
-        title=None,
-        scale=alt.Scale(zero=False, padding=16),
-        axis=alt.Axis(tickCount=4),
+# Rows that the user named, and others from the lowest forecast to the highest.
+OFFERED = f"""
+with explained as (
+    select row_id, prediction, "key",
+        ntile({ROWS_OFFERED}) over (order by prediction, row_id) as part
+    from (select distinct row_id, "key" from marts.attributions where {FIT} and feature = (
+        select min(feature) from marts.features where study = $study
+    ))
+    left join (
+        from marts.predictions
+        where {WINDOW} and engine = $engine and seed = $seed and model = $model
+    ) using (row_id)
+),
+asked as (
+    select row_id from explained, marts.studies
+    where study = $study and list_contains(
+        flatten([string_split(each, ',') for each in (settings -> 'explain')::varchar[]]), "key"
     )
-    y = alt.Y("shap_median:Q", title="SHAP value", axis=alt.Axis(tickCount=5))
-    bins = alt.Chart().encode(x=x)
+    order by row_id limit {NAMED_OFFERED}
+)
+select list(distinct row_id) as offered
+from (
+    from asked
+    union all
+    select arg_max(row_id, (prediction, row_id)) from explained group by part
+)
+"""
+ROW_REASONS = f"""
+select {VIEW}, concat("key", case
+        when probability is not null then printf(': a probability of %.1f%%', 100 * probability)
+        when abs(prediction) >= 1000 then format(': a forecast of {{:,.0f}}', prediction)
+        when prediction is not null then printf(': a forecast of %.4g', prediction)
+    end) as choice,
+    -- The past of a scaled target has values that no reader would recognise.
+    concat(description, case
+        when kind != 'target_lag' or units = (select units from marts.studies where study = $study)
+            then ' = ' || coalesce(label, printf('%.4g', feature_value))
+    end) as name,
+    value as contribution, value_min as least, value_max as most, rank as position, holds,
+    min_rank as best_rank, max_rank as worst_rank, if(holds, 'holds', '') as claim,
+    dense_rank() over (partition by eps order by prediction desc, row_id) = 1 as is_usual
+from (
+    from marts.row_reasons
+    where {WINDOW} and engine = $engine and method = $method and list_contains($offered, row_id)
+)
+inner join marts.features using (study, feature)
+where rank <= {REASONS_SHOWN}
+order by prediction desc, row_id, rank
+"""
 
-    def shown(of_numbers: float, of_text: float) -> Any:
-        return alt.condition("isValid(datum.label)", alt.value(of_text), alt.value(of_numbers))
 
-    tooltip = tips(values="", shap_median=".3~g", rows=",", models=",")
-    chart = alt.layer(
-        bins.mark_area().encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0.22, 0)),
-        bins.mark_line().encode(y=y, opacity=shown(1, 0)),
-        bins.mark_rule(size=4).encode(y="shap_min:Q", y2="shap_max:Q", opacity=shown(0, 0.4)),
-        bins.mark_text(angle=270, dy=11, fontSize=10).encode(y=y, text="name:N"),
-        bins.mark_circle(size=22, opacity=1).encode(y=y, tooltip=tooltip),
-    ).transform_calculate(name="isValid(datum.label) ? datum.label : ''")
-    return small_multiples(chart, "feature", "position").resolve_scale(
-        x="independent", y="independent"
+def _row_reasons(frame: Frame) -> Drawing:
+    tooltip = tips(
+        name="", contribution="+,.3~r", least="+,.3~r", most="+,.3~r", best_rank="d", worst_rank="d"
+    )
+    return ranges(
+        "contribution", ["contribution to the forecast of", frame.units], frame.step, tooltip
     )
 
 
@@ -110,7 +162,7 @@ bars as (
     where {FIT}
     window same as (partition by feature)
 )
-select {VIEW}, feature, bars.value as shap, coalesce(label, printf('%.4g', given.value)) as value,
+select {SHOWCASE}, name, bars.value as shap, coalesce(label, printf('%.4g', given.value)) as value,
     concat_ws(
         ' ',
         series,
@@ -119,6 +171,8 @@ select {VIEW}, feature, bars.value as shap, coalesce(label, printf('%.4g', given
     ) as twin,
     dense_rank() over (order by contrast desc, feature) as position
 from bars
+inner join (select feature, description as name from marts.features where study = $study)
+    using (feature)
 left join (from marts.feature_values where {WINDOW}) as given using (feature, row_id)
 left join (
     from marts.predictions
@@ -128,70 +182,71 @@ qualify position <= 8
 """
 
 
-def _twins(step: int) -> Drawing:
+def _twins(frame: Frame) -> Drawing:
     return (
         alt.Chart()
         .mark_bar()
         .encode(
-            x=alt.X("shap:Q", title="SHAP value", axis=alt.Axis(tickCount=5)),
-            y=names("feature"),
+            x=SHAP,
+            y=names(),
             yOffset="twin:N",
             color=colours("twin"),
-            tooltip=tips(twin="", feature="", value="", shap=".3~g"),
+            tooltip=tips(twin="", name="", value="", shap=".3~g"),
         )
-        .properties(height={"step": step + 8, "for": "position"})
+        .properties(height={"step": frame.step + 8, "for": "position"})
     )
 
 
 SECTION = Section(
-    "Rows",
+    "Single rows",
     [
         Exhibit(
-            "beeswarm",
-            "One model, row by row",
-            "Each dot is a test row of the latest window, under its best model. Right of 0 the "
-            "feature raised that forecast. Grey is text or a missing value.",
-            BEESWARM,
-            _beeswarm,
-            "This needs sound SHAP values by row, which this view does not have.",
+            "row_reasons",
+            "The reasons for one row",
+            "The dot is the typical contribution, and the line spans the good models. Blue reasons "
+            "hold. The list offers rows of the latest window from the highest forecast to the "
+            "lowest, and those named by --explain; rashomon why KEY shows any explained row.",
+            ROW_REASONS,
+            _row_reasons,
+            NEEDS_VALUES,
+            about="drivers",
+            legend=("The line spans the good models. Only blue reasons hold.",),
+            picker=Picker("Row"),
             by_row=True,
-        ),
-        Exhibit(
-            "dependence",
-            "How the leading features act",
-            "The line is a feature's typical effect at each of its values in the latest window, "
-            "and the band spans the good models. Where it is wide, they disagree on the effect.",
-            f"""select study, engine, method, eps, feature, position, label,
-                if(label is null, feature_value, bin) as feature_value, shap_min,
-                shap_median, shap_max, n_rows as "rows", n_models as models, bin_label as "values"
-            from marts.dependence_bands inner join ({_leaders(6)}) using (feature)
-            where {WINDOW} and engine = $engine and method = $method
-            qualify row_number() over (
-                partition by eps, feature order by n_rows desc, bin
-            ) <= 30 or label is null""",
-            _dependence,
-            NEEDS_ROWS,
-            by_row=True,
+            parameters=OFFERED,
         ),
         Exhibit(
             "reasons",
-            "Reasons for single rows",
+            "How often a row's reasons hold",
             "A row's leading reasons hold if most good models name the same ones, with the same "
-            "signs, by a margin beyond the noise. rashomon why KEY shows those of one row.",
-            """select study, engine, method, eps, n_rows as "Rows judged",
+            "signs, by a margin beyond the noise.",
+            f"""select {VIEW}, n_rows as "Rows judged",
                 printf('%.0f%%', 100 * top_reason_holds) as "The top reason holds",
                 printf('%.0f%%', 100 * some_reasons_hold) as "Some leading reasons hold"
             from marts.reason_stability""",
             empty="This is counted at the study's headline ε, and needs SHAP values by row.",
         ),
         Exhibit(
+            "beeswarm",
+            "One model, row by row",
+            "Each dot is a row. Right of 0 the feature raised that row's forecast.",
+            BEESWARM,
+            _beeswarm,
+            NEEDS_VALUES,
+            about="drivers",
+            notes=BEESWARM_NOTES,
+            by_row=True,
+        ),
+        Exhibit(
             "twins",
             "Same forecast, different reasons",
-            "Two rows that the best model of the latest window forecasts much alike. A forecast "
-            "alone does not tell you its reasons.",
+            "Two rows that one model forecasts much alike. A forecast alone does not tell you its "
+            "reasons.",
             TWINS,
             _twins,
             "This view has no SHAP values by row, or no such pair.",
+            about="drivers",
+            notes=f"select {SHOWCASE}, {MODEL} as note",
             by_row=True,
         ),
     ],

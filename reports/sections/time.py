@@ -2,22 +2,76 @@
 
 import altair as alt
 
-from rashomon_lab.reports.exhibit import Exhibit, Section, leading_features
-from rashomon_lab.reports.style import (
-    Drawing,
-    colours,
-    names,
-    rho_bars,
-    rho_heatmap,
-    small_multiples,
-    tips,
-)
+from rashomon_lab.reports.exhibit import VIEW, Exhibit, Picker, Section, named
+from rashomon_lab.reports.style import BLUE, RED, Drawing, Frame, colours, names, rho_bars, tips
 
-PATHS_SHOWN = 8
+LEADERS, MOVERS = 5, 3
+WEIGHTY_SHARE = 0.02
+"""Ranks of lesser features move a long way by chance."""
 ONE_WINDOW = "This needs sound members in two consecutive windows."
 
 
-def _paths(step: int) -> Drawing:
+PATHS = f"""
+with paths as (
+    select *, avg(rank) over path as usual, max(share) over path as most,
+        max(rank) over path - min(rank) over path as move
+    from marts.rank_paths {named(name="choice")} where level = 'feature'
+    window path as (partition by set_id, feature)
+),
+placed as (
+    select *, dense_rank() over (partition by set_id order by usual, feature) as position
+    from paths
+)
+select {VIEW}, choice, position, window_id as "window", rank, share, n_models as models,
+    position <= {LEADERS} or dense_rank() over (
+        partition by set_id
+        order by position <= {LEADERS}, most < {WEIGHTY_SHARE}, move desc, feature
+    ) <= {MOVERS} as is_usual
+from placed order by position, window_id
+"""
+REFITS = f"""
+select {VIEW}, name, position, mean_spearman as spearman, mean_kendall as kendall,
+    mean_jaccard as jaccard, n_pairs as pairs
+from (
+    select *, if(pairing = 'best', 1, 2) as position,
+        if(pairing = 'best', 'the best model of each window', 'any good model of each') as name
+    from marts.refit_stability
+    union all by name
+    select *, 3 as position, 'the good models'' joint ranking' as name
+    from marts.temporal_stability
+)
+where mean_spearman is not null
+"""
+HISTORY = """
+select study, name, name as position, window_id as "window", message as why,
+    if(holds, 'holds', 'does not hold') as status
+from marts.claim_history where withdrawn_at is null
+"""
+
+
+def _history(frame: Frame) -> Drawing:
+    domain = ["holds", "does not hold"]
+    return (
+        alt.Chart()
+        .mark_point(size=160, filled=True, opacity=1)
+        .encode(
+            x=alt.X("window:O", axis=alt.Axis(labelAngle=0)),
+            y=names(),
+            color=alt.Color(
+                "status:N", scale=alt.Scale(domain=domain, range=[BLUE, RED]), title=None
+            ),
+            shape=alt.Shape(
+                "status:N",
+                scale=alt.Scale(domain=domain, range=["circle", "triangle-down"]),
+                title=None,
+            ),
+            tooltip=tips(name="", window="d", status="", why=""),
+        )
+        .properties(height=alt.Step(frame.step + 6))
+    )
+
+
+def _paths(frame: Frame) -> Drawing:
     ranks = alt.Scale(reverse=True, zero=False, nice=False, padding=12)
     return (
         alt.Chart()
@@ -25,53 +79,14 @@ def _paths(step: int) -> Drawing:
         .encode(
             x=alt.X("window:O", axis=alt.Axis(labelAngle=0), scale=alt.Scale(padding=0.15)),
             y=alt.Y("rank:Q", scale=ranks, axis=alt.Axis(tickMinStep=1, format="d")),
-            color=colours("feature", order="position"),
-            tooltip=tips(feature="", window="d", rank="~g", share=".1%", models=","),
+            color=colours("choice", order="position"),
+            tooltip=[
+                alt.Tooltip("choice:N", title="feature"),
+                *tips(window="d", rank="~g", share=".1%", models=","),
+            ],
         )
         .properties(height=260)
     )
-
-
-def _against_eps_sql(mart: str) -> str:
-    return f"""
-    select method, study as data_set, engine as search, eps as tolerance, mean_spearman as spearman,
-        std_spearman as sigma, mean_kendall as kendall, mean_jaccard as jaccard, n_pairs as pairs,
-        mean_set_size as set_size, dense_rank() over (order by study) as position
-    from marts.{mart} where mean_spearman is not null
-    """
-
-
-def _against_eps(step: int) -> Drawing:
-    lines = alt.Chart().encode(
-        x=alt.X("tolerance:O", title="ε", axis=alt.Axis(labelAngle=0)),
-        color=colours("search", "engine"),
-    )
-    y = alt.Y(
-        "spearman:Q",
-        title="Spearman ρ",
-        scale=alt.Scale(zero=False, domainMax=1),
-        axis=alt.Axis(tickCount=5),
-    )
-    tooltip = tips(
-        spearman=".3f", sigma=".3f", kendall=".3f", jaccard=".3f", pairs=",", set_size=".1f"
-    )
-    chart = alt.layer(
-        lines.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"),
-        lines.mark_line(point=True).encode(y=y, tooltip=tooltip),
-    ).transform_calculate(
-        low="max(datum.spearman - datum.sigma, -1)", high="min(datum.spearman + datum.sigma, 1)"
-    )
-    return small_multiples(chart, "data_set", "position").resolve_axis(
-        x="independent", y="independent"
-    )
-
-
-def _overview(step: int) -> Drawing:
-    x = alt.X(
-        "search:N", axis=alt.Axis(title=None, labelAngle=0, ticks=False, domain=False, orient="top")
-    )
-    tooltip = tips(spearman=".3f", kendall=".3f", jaccard=".3f", pairs=",")
-    return rho_heatmap(x, names("data_set"), 40, tooltip)
 
 
 SECTION = Section(
@@ -80,14 +95,20 @@ SECTION = Section(
         Exhibit(
             "rank_paths",
             "Rank in each window",
-            "Each line is one of the leading features, ranked by the good models of each window. "
-            "Lines that cross are an order that a refit changed.",
-            f"""with leaders as ({leading_features(PATHS_SHOWN)})
-            select study, engine, method, eps, feature, position, window_id as "window", rank,
-                share, n_models as models
-            from marts.rank_paths inner join leaders using (study, engine, method, eps, feature)
-            where level = 'feature'""",
+            "Each line is a feature, ranked by the good models of each window. Lines that cross "
+            "are an order that a refit changed.",
+            PATHS,
             _paths,
+            picker=Picker("Feature", "The leaders and the biggest movers"),
+        ),
+        Exhibit(
+            "refit_stability",
+            "How well a ranking survives a refit",
+            "Agreement from one window to the next. The first bar is what you would see if you "
+            "charted the best model each time.",
+            REFITS,
+            lambda frame: rho_bars(frame.step),
+            ONE_WINDOW,
         ),
         Exhibit(
             "sources",
@@ -99,11 +120,11 @@ SECTION = Section(
                     when 'refit' then 'another window: the refit alone'
                     when 'period' then 'another window: its rows alone'
                     else 'another ' || source
-                end as source,
+                end as name,
                 mean_spearman as spearman, mean_spearman as position, mean_kendall as kendall,
                 mean_jaccard as jaccard, n_pairs as pairs
             from marts.disagreement_sources where mean_spearman is not null""",
-            lambda step: rho_bars("source", 34),
+            lambda frame: rho_bars(frame.step),
             "No two sound members can be compared in this view.",
         ),
         Exhibit(
@@ -116,49 +137,21 @@ SECTION = Section(
             empty=ONE_WINDOW,
         ),
         Exhibit(
+            "claim_history",
+            "The history of signed claims",
+            "Each mark is a check, made as its window arrived.",
+            HISTORY,
+            _history,
+            "No claim is signed. rashomon sign stores one.",
+        ),
+        Exhibit(
             "signed_claims",
-            "Signed claims",
-            "What each check found as its window arrived.",
+            "What each check found",
+            "The first window of a claim is the one that it was signed on.",
             """select study, name as "Claim", window_id as "Window",
                 if(holds, 'yes', 'no') as "Holds", message as "Why"
             from marts.claim_history where withdrawn_at is null order by name, window_id""",
-            empty="No claim is signed. rashomon sign stores one.",
-        ),
-        Exhibit(
-            "temporal_stability",
-            "Agreement of consecutive windows, against ε",
-            "The line compares the set's average ranking from one window to the next, and the "
-            "band is ± 1σ. A flat line means that the answer does not hang on the choice of ε.",
-            _against_eps_sql("temporal_stability"),
-            _against_eps,
-            ONE_WINDOW,
-        ),
-        Exhibit(
-            "within_fit_stability",
-            "Agreement within a fit, against ε",
-            "The same for pairs of members of one fit. It tends to fall as worse models are let "
-            "in.",
-            _against_eps_sql("within_fit_stability"),
-            _against_eps,
-            "No fit has two distinct members with sound explanations.",
-        ),
-        Exhibit(
-            "overview",
-            "Agreement of consecutive windows, by study and engine",
-            "All studies that have this method and ε. Darker is more stable.",
-            f"select *, tolerance as eps from ({_against_eps_sql('temporal_stability')})",
-            _overview,
-            ONE_WINDOW,
-        ),
-        Exhibit(
-            "engines",
-            "Do the engines agree?",
-            "Pairs of members that two searches found on the same window.",
-            """select study, method, eps, engine_a || ' and ' || engine_b as "Engines",
-                round(mean_spearman, 3) as "ρ", round(mean_kendall, 3) as "τ",
-                round(mean_jaccard, 3) as "Top overlap", n_pairs as "Pairs"
-            from marts.engine_agreement order by all""",
-            empty="Only one engine has sound members under this method.",
+            empty="No claim is signed.",
         ),
     ],
 )

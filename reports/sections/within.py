@@ -2,9 +2,11 @@
 
 import altair as alt
 
-from rashomon_lab.reports.exhibit import Exhibit, Section, leading_features
+from rashomon_lab.reports.exhibit import VIEW, Exhibit, Section, leading_features, named
 from rashomon_lab.reports.style import (
     Drawing,
+    Frame,
+    beside,
     by_family,
     colours,
     family_colours,
@@ -17,24 +19,59 @@ from rashomon_lab.reports.summary import OWN_MODELS
 
 MODELS_SHOWN = 16
 FEATURES_SHOWN = 6
+NO_PAIR = "No fit has two distinct members with sound explanations at this ε."
 
-PAIRS = f"""
-with fit as (
-    select study, engine, method, eps, seed, window_id
-    from marts.set_sizes
-    where n_sound > 1
-    qualify row_number() over (
-        partition by study, engine, method, eps order by n_sound desc, window_id desc, seed
-    ) = 1
-),
-models as (
-    select fit.*, model,
-        row_number() over (partition by study, engine, method, eps order by score_rank) as number
-    from fit
-    inner join marts.explanations using (study, engine, method, seed, window_id)
+WORST_PAIR = f"""
+with members as (
+    select {VIEW}, seed, window_id, model, score_rank
+    from marts.verdicts
+    inner join marts.explanations using (study, engine, method)
     inner join marts.model_scores using (study, engine, seed, window_id, model)
     where is_sound and explanations.min_eps <= eps and copy_of is null
-    qualify number <= {MODELS_SHOWN}
+),
+worst as (
+    select {VIEW}, seed, window_id, model_a, model_b, spearman
+    from members as a
+    inner join members as b using ({VIEW}, seed, window_id)
+    inner join marts.model_pairs using (study, engine, method, seed, window_id)
+    where model_a = a.model and model_b = b.model and spearman is not null
+    qualify row_number() over (
+        partition by {VIEW} order by spearman, window_id desc, seed, model_a, model_b
+    ) = 1
+)
+"""
+DIFFERENCES = f"""
+{WORST_PAIR},
+shares as (
+    select *, max(share) over same - min(share) over same as contrast,
+        max(rank) over same - min(rank) over same as rank_gap
+    from worst
+    inner join marts.importances using (study, engine, method, seed, window_id) {named()}
+    where model in (model_a, model_b)
+    window same as (partition by {VIEW}, feature)
+)
+select {VIEW}, name, model, share, rank, printf('%.1f%%, rank %g', 100 * share, rank) as label,
+    dense_rank() over (partition by {VIEW} order by rank_gap desc, contrast desc, feature)
+        as position
+from shares qualify position <= {FEATURES_SHOWN}
+"""
+WORST_NOTE = f"""
+{WORST_PAIR}
+select {VIEW}, printf(
+    'Of all fits, %s and %s agree least: their ρ is %.2f, in window %d under seed %d.',
+    model_a, model_b, spearman, window_id, seed
+) as note
+from worst
+"""
+PAIRS = f"""
+{WORST_PAIR},
+models as (
+    select {VIEW}, seed, window_id, model,
+        row_number() over (partition by {VIEW} order by score_rank) as number
+    from members inner join worst using ({VIEW}, seed, window_id)
+    qualify row_number() over (
+        partition by {VIEW} order by model not in (model_a, model_b), score_rank
+    ) <= {MODELS_SHOWN}
 ),
 both_ways as (
     from marts.model_pairs
@@ -43,7 +80,7 @@ both_ways as (
     from marts.model_pairs
 )
 select study, engine, method, eps, a.number as position, a.model,
-    a.number || ' ' || family_a as member,
+    a.number || ' ' || family_a as name,
     b.number as against, spearman, kendall, jaccard, seed, window_id as "window"
 from models as a
 inner join models as b using (study, engine, method, eps, seed, window_id)
@@ -52,7 +89,19 @@ where model_a = a.model and model_b = b.model and spearman is not null
 """
 
 
-def _pairs(step: int) -> Drawing:
+def _differences(frame: Frame) -> Drawing:
+    bars = alt.Chart().encode(
+        x=percent("share", "share of the importance (mean |SHAP|)"),
+        y=names(),
+        yOffset="model:N",
+        tooltip=tips(name="", model="", share=".1%", rank="~g"),
+    )
+    return alt.layer(
+        bars.mark_bar().encode(color=colours("model")), beside(bars, "label")
+    ).properties(height={"step": frame.step + 10, "for": "position"})
+
+
+def _pairs(frame: Frame) -> Drawing:
     x = alt.X(
         "against:O",
         axis=alt.Axis(
@@ -62,58 +111,68 @@ def _pairs(step: int) -> Drawing:
     tooltip = tips(
         model="", against="d", spearman=".3f", kendall=".3f", jaccard=".3f", seed="d", window="d"
     )
-    return rho_heatmap(x, names("member"), 28, tooltip)
+    return rho_heatmap(x, names(), frame.step + 4, tooltip)
 
 
 def _subsets_sql(split: str) -> str:
     return f"""
     with leaders as ({leading_features(FEATURES_SHOWN)})
-    select study, engine, method, eps, feature, position, subset, share, rank, n_models as models
+    select study, engine, method, eps, name, position, subset, share, rank, n_models as models
     from marts.subset_ranks inner join leaders using (study, engine, method, eps, feature)
     where split_by = '{split}'
     """
 
 
-def _subsets(colour: alt.Color, step: int) -> Drawing:
+def _subsets(colour: alt.Color, frame: Frame) -> Drawing:
     return (
         alt.Chart()
         .mark_bar()
         .encode(
-            x=percent("share", "share of mean |SHAP|"),
-            y=names("feature"),
+            x=percent("share", "share of the importance (mean |SHAP|)"),
+            y=names(),
             yOffset="subset:N",
             color=colour,
-            tooltip=tips(feature="", subset="", share=".1%", rank="~g", models=","),
+            tooltip=tips(name="", subset="", share=".1%", rank="~g", models=","),
         )
-        .properties(height={"step": step + 26, "for": "position"})
+        .properties(height={"step": frame.step + 26, "for": "position"})
     )
 
 
 SECTION = Section(
-    "Within a fit",
+    "Do equally good models agree?",
     [
         Exhibit(
+            "worst_pair",
+            "The two good models that disagree most",
+            "These are the features whose ranks differ most between them.",
+            DIFFERENCES,
+            _differences,
+            NO_PAIR,
+            notes=WORST_NOTE,
+        ),
+        Exhibit(
             "pairs",
-            "Do equally good models rank the features alike?",
-            f"Each cell compares two members of the largest set, best first and {MODELS_SHOWN} at "
-            "most. At 1 they give the same order, but a high ρ can still hide a swap at the top.",
+            "All pairs of that fit",
+            "Each cell compares two members, best first. At 1 they give the same order, but a "
+            "high ρ can still hide a swap at the top.",
             PAIRS,
             _pairs,
-            "No fit has two distinct members with sound explanations at this ε.",
+            NO_PAIR,
+            notes=WORST_NOTE,
         ),
         Exhibit(
             "by_family",
             "The leading features, by model family",
             "Bars of unequal length mean that the story depends on the kind of model.",
             by_family(_subsets_sql("family"), "subset"),
-            lambda step: _subsets(family_colours("subset"), step),
+            lambda frame: _subsets(family_colours("subset"), frame),
         ),
         Exhibit(
             "by_seed",
             "The leading features, by seed",
             "Bars of unequal length mean that the story depends on chance in the search.",
             _subsets_sql("seed"),
-            lambda step: _subsets(colours("subset", "seed"), step),
+            lambda frame: _subsets(colours("subset", "seed"), frame),
         ),
         Exhibit(
             "own_models",
@@ -129,10 +188,10 @@ SECTION = Section(
             "top_five",
             "The top five of each family and seed",
             "What the slide would list, had only these models been tried.",
-            """select study, engine, method, eps,
+            f"""select {VIEW},
                 if(split_by = 'seed', 'seed ' || subset, subset) as "Models",
-                array_to_string(list(feature order by rank, feature)[:5], ' › ') as "Top five"
-            from marts.subset_ranks where share > 0
+                array_to_string(list(name order by rank, feature)[:5], ' › ') as "Top five"
+            from marts.subset_ranks {named()} where share > 0
             group by study, engine, method, eps, split_by, subset
             order by split_by, length(subset) * (split_by = 'seed')::int, subset""",
         ),

@@ -1,101 +1,37 @@
 """The page in a real browser."""
 
+import json
 import os
-import shutil
+import subprocess
+import sys
+import tomllib
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
-from playwright.sync_api import sync_playwright
 
-import rashomon_lab
 from rashomon_lab.reports.charts import EXHIBITS
-from tests.product import rashomon, sales
-
-NAMES = ["</script><b>x", "a.b[0]", 'it\'s "q"', "温度"]
-STUDY = "</script><img src=x> it's <b>温度"
-LONG = "a rather long name for a driver, as people do write them"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """A trained study with two methods and odd names, and an imported one with two engines."""
-    folder, rng = tmp_path_factory.mktemp("page"), np.random.default_rng(0)
-    keys = [["A", "B"], [0, 1], ["m1", "m2", "m3"]]
-    scores = pd.MultiIndex.from_product(keys, names=["engine", "window", "model"]).to_frame(False)
-    values = scores.merge(pd.DataFrame({"feature": list("uvwxy")}), how="cross")
-    values.assign(value=rng.random(len(values)), method="theirs").to_csv(
-        folder / "v.csv", index=False
-    )
-    scores.assign(val_mae=1 + rng.random(len(scores)) / 25).to_csv(folder / "s.csv", index=False)
-    rashomon_lab.import_shap(folder / "v.csv", folder / "s.csv", study="outside", out=folder)
-
-    table = sales(500).rename(columns=dict(zip(["price", "promo", "weather"], NAMES, strict=False)))
-    table[NAMES[3]] = table[NAMES[0]] + rng.normal(0, 0.5, len(table))
-    table["constructor"] = rng.normal(size=len(table))
-    table[LONG] = rng.choice(["<i>low", "high"], len(table))
-    table["sales"] += table[LONG].eq("high") * 2
-    return rashomon_lab.run(
-        table,
-        target="sales",
-        known=[*NAMES, LONG, "constructor"],
-        study=STUDY,
-        method=["interventional", "saabas"],
-        lags=1,
-        calendar=False,
-        seeds=2,
-        windows=2,
-        max_models=5,
-        out=folder,
-    )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium") and not os.environ.get("CI"):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def page(browser, lab):
-    """The report. No test may end with a console message or a request to anything else."""
-    page, trouble = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    address = lab.out.report.as_uri()
-    ours = (address, "blob:", "data:")
-    page.on("request", lambda sent: sent.url.startswith(ours) or trouble.append(sent.url))
-    page.goto(address)
-    settle(page)
-    yield page
-    page.close()
-    assert not trouble
-
-
-def settle(page):
-    page.wait_for_selector("body[aria-busy=false]", timeout=40_000)
-
-
-def choose(page, **view):
-    for name, value in view.items():
-        page.select_option(f"select[name={name}]", value)
-        settle(page)
-
-
-def marks(page, chart):
-    found = page.locator(f"#{chart} .role-mark > :is(path, line, text)")
-    return found.evaluate_all("all => all.map(mark => mark.outerHTML)")
+from tests.product import rashomon
+from tests.test_reports.browsing import (
+    LONG,
+    NAMES,
+    STUDY,
+    choose,
+    labels,
+    marks,
+    pick,
+    saved,
+    settle,
+    shown,
+)
 
 
 def test_the_verdict_comes_first_and_every_chart_is_drawn(page, lab):
-    assert lab.verdict()["reason"][0] in page.locator("main > section").first.inner_text()
+    assert lab.verdict()["reason"][0] in page.locator("main section").first.inner_text()
     choose(page, eps="0.3")
-    assert [name for name in EXHIBITS if len(marks(page, name)) < 2] == []
-    assert lab.out.report.stat().st_size < 5e6
+    assert [name for name in EXHIBITS if not marks(page, name)] == []
+    assert lab.out.report.stat().st_size < 3e6
 
 
 def test_each_selector_changes_the_figures(page):
@@ -119,10 +55,10 @@ def test_a_family_has_one_colour(page):
 
 def test_names_show_as_typed(page):
     assert STUDY in page.locator("#verdict").inner_text()
-    labels = page.locator("#importance .role-axis-label text").all_text_contents()
-    assert {*NAMES, "constructor"} <= set(labels)
-    assert LONG.replace(" ", "") in "".join(labels).replace(" ", "")  # It wraps.
-    assert page.locator("img, figure b, figure i, select b").count() == 0
+    found = labels(page, "importance")
+    assert {*NAMES, "constructor", "the latest sales"} <= set(found)
+    assert LONG.replace(" ", "") in "".join(found).replace(" ", "")  # It wraps.
+    assert page.locator("img, figure b, figure i, select b, article b, li b, pre b").count() == 0
 
 
 def test_sections_that_an_import_cannot_fill_say_so(page):
@@ -130,6 +66,7 @@ def test_sections_that_an_import_cannot_fill_say_so(page):
     assert "not checked" in page.locator("#verdict").inner_text()
     for name in ("skill", "group_importance", "beeswarm", "dependence", "twins"):
         assert page.locator(f"#{name} .empty").inner_text() == EXHIBITS[name].empty
+    assert "not that they add up" in page.locator("#audit").inner_text()
 
 
 def test_on_a_phone_nothing_runs_off_the_page_and_no_label_is_cut(page):
@@ -143,10 +80,144 @@ def test_on_a_phone_nothing_runs_off_the_page_and_no_label_is_cut(page):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
-def test_a_chart_saved_from_the_page_carries_its_verdict(page):
-    with page.expect_download() as download:
-        page.locator("#importance button", has_text="SVG").click()
-    assert "verdict: " in "".join(ET.parse(download.value.path()).getroot().itertext())
+def test_the_view_is_in_the_address_and_back_restores_it(page):
+    first = shown(page), marks(page, "importance")
+    choose(page, study="outside", engine="B", eps="0.2")
+    chosen = shown(page), marks(page, "importance")
+    assert chosen[0] == ["outside", "B", "theirs", "0.2"]
+    for leave, come_back in (
+        (lambda: None, page.reload),
+        (lambda: page.goto("data:,"), page.go_back),
+    ):
+        leave()
+        come_back()
+        settle(page)
+        assert (shown(page), marks(page, "importance")) == chosen
+    for _ in range(3):
+        page.go_back()
+    page.wait_for_function("document.querySelector('[name=study]').value != 'outside'")
+    settle(page)
+    assert (shown(page), marks(page, "importance")) == first
+
+
+def test_a_row_of_the_table_of_all_studies_opens_its_view(page):
+    page.click("#studies summary")
+    assert page.locator("#studies tr").count() == 1 + 5
+    page.locator("#studies tr", has_text="theirs").last.locator("a").click()
+    page.wait_for_selector("#verdict >> text=outside · B")
+    assert shown(page)[:2] == ["outside", "B"]
+
+
+def test_the_selectors_and_the_verdict_stay_above_a_chart(page):
+    page.locator("#beeswarm svg").evaluate(
+        "svg => scrollBy(0, svg.getBoundingClientRect().top + 99)"
+    )
+    on_top = """el => {
+        const box = el.getBoundingClientRect();
+        return document.elementFromPoint(box.x + 9, box.y + 9) === el;
+    }"""
+    assert all(each.evaluate(on_top) for each in page.locator("#view select, #badge").all())
+
+
+def test_on_paper_charts_are_whole_and_the_verdict_has_the_first_page(page):
+    page.emulate_media(media="print")
+    # A4 less its margins, with the charts as they were drawn for the screen.
+    page.add_style_tag(content="body { width: 182mm; margin: 0 }")
+    millimetres = "all => all.map(e => e.getBoundingClientRect()[side] * 25.4 / 96)"
+    rights = page.locator("svg text").evaluate_all(millimetres.replace("side", "'right'"))
+    print([t for t, r in zip(page.locator("svg text").all_text_contents(), rights) if r > 182])
+    assert 170 < max(rights) <= 182
+    [bottom] = page.locator("#page-one").evaluate_all(millimetres.replace("side", "'bottom'"))
+    assert bottom < 297 - 28
+    assert page.locator("#page-one #verdict, #page-one #importance svg").count() == 2
+
+
+def test_a_saved_chart_has_its_own_title_caption_and_name(page, lab):
+    name, text = saved(page, "group_importance")
+    grouped = lab.sql("from group_verdicts where method = 'interventional' and eps = 0.05")
+    verdict = grouped.set_index("study").verdict[STUDY]
+    assert verdict != lab.verdict()["verdict"][0]
+    assert name.endswith("温度-quick-interventional-0.05-group_importance.svg")
+    assert "by group of features" in text
+    assert f"ranking of groups: {verdict.replace('_', ' ')}:" in text.lower()
+    assert "95% interval" in text
+
+    name, text = saved(page, "overview")
+    assert (name, "ε = 0.05" in text) == ("all-studies-overview.svg", False)
+
+    choose(page, study="outside")
+    text = saved(page, "importance")[1]
+    assert ("Skill was not checked" in text, "interval" in text) == (True, False)
+
+
+def test_without_skill_the_page_and_the_saved_chart_say_not_to_present_it(page, lab):
+    assert page.locator("#effects .warning").count() == 0
+    choose(page, study="my noise")
+    assert "Do not present" in page.locator("#importance .warning").inner_text()
+    assert page.locator("#may article").count() == 0
+    assert marks(page, "may-not")
+    name, text = saved(page, "importance")
+    assert (name[:14], "Do not present this chart" in text) == ("Do-not-present", True)
+    title = lab.charts(study="my noise")["importance"].to_dict()["title"]["text"]
+    assert title.startswith("Do not present")
+
+
+def test_each_sayable_claim_holds_and_has_its_evidence_and_a_chart(page, lab):
+    choose(page, eps="0.3")
+    holding = lab.sql("from claims where holds and eps = 0.3 and method = 'interventional'")
+    evidence = dict(zip(holding.statement, holding.evidence, strict=True))
+    said = [
+        each for each in page.locator("#may h3").all() if "the forecast of" in each.inner_text()
+    ]
+    assert said
+    for each in said:
+        assert each.locator("+ p").inner_text() == evidence[each.inner_text()]
+    assert page.locator("#may article").count() == page.locator("#may article svg").count()
+
+
+def test_any_feature_can_be_chosen_and_stays_in_the_address(page, lab):
+    assert "constructor" in page.locator("#dependence option").all_text_contents()
+    pick(page, "dependence", "constructor")
+    page.reload()
+    settle(page)
+    assert set(labels(page, "dependence")) & {*NAMES, "constructor"} == {"constructor"}
+    rows = lab.charts(feature="constructor")["dependence"].to_dict()["datasets"]["rows"]
+    assert {row["choice"] for row in rows} == {"constructor"}
+
+
+def test_the_worst_pair_is_that_of_all_fits(page, lab):
+    choose(page, eps="0.3")
+    sets = lab.sql("from within_fit_stability where method = 'interventional' and eps = 0.3")
+    least = sets.set_index("study").min_spearman[STUDY]
+    assert f"their ρ is {least:.2f}" in page.locator("#worst_pair").inner_text()
+    assert f"{least:.2f}" in labels(page, "pairs")
+
+
+def test_a_tooltip_leaves_out_what_is_not_known(page):
+    choose(page, study="outside")
+    bar = page.locator("#importance .mark-rect path").first
+    bar.hover(position={"x": 3, "y": 2})
+    text = page.locator("#vg-tooltip-element.visible").inner_text()
+    assert ("share" in text, "null" in text, "share low" in text) == (True, False, False)
+
+
+def test_the_study_file_and_the_advice_work_as_copied(page, lab, tmp_path):
+    choose(page, study="my noise")
+    file, advice = (
+        page.locator(f"{place} code").first.inner_text() for place in ("#repeat", "#advice")
+    )
+    assert tomllib.loads(file)["max_models"] == 4
+    (tmp_path / "study.toml").write_text(file)
+    (tmp_path / "my noise.csv").write_bytes((lab.out.folder / "my noise.csv").read_bytes())
+    stored = lab.sql("from studies").set_index("study").loc["my noise"]
+    assert stored.data_hash in page.locator("#repeat").inner_text()
+    assert stored.data_hash in rashomon("inspect", "study.toml", cwd=tmp_path).stdout
+
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    subprocess.run(advice, shell=True, cwd=tmp_path, env=env, check=True, capture_output=True)
+    query = ["select settings from studies", "--format", "json", "--out", lab.out.folder.name]
+    [new] = json.loads(rashomon("sql", *query, cwd=tmp_path).stdout)
+    assert json.loads(new["settings"]) == json.loads(stored.settings) | {"difference": True}
 
 
 def test_charts_are_valid_and_show_offline_in_a_notebook(lab):
@@ -157,9 +228,10 @@ def test_charts_are_valid_and_show_offline_in_a_notebook(lab):
     assert "<script" not in shown
     assert "<img" not in shown
 
-    bars = pd.DataFrame(charts["importance"].to_dict()["datasets"]["rows"]).set_index("name")
+    bars = pd.DataFrame(charts["importance"].to_dict()["datasets"]["rows"])
+    bars = bars.set_index(bars["column"].fillna(bars["name"]))
     query = "from marts.feature_stability where method = 'interventional' and eps = 0.3"
-    expected = lab.sql(query).set_index("feature")["share"]
+    expected = lab.sql(query).query("study == @STUDY").set_index("feature")["share"]
     np.testing.assert_allclose(bars["share"], expected[bars.index], rtol=1e-4)
 
 

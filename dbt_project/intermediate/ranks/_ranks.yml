@@ -1,4 +1,6 @@
 models:
+  - name: int_error_memory
+    description: How far the best models' validation errors persist. One row per study and engine.
   - name: int_scopes
     description: One row per scope_id, which is a set, a level, the features that are ranked and a segment.
   - name: int_rank_support

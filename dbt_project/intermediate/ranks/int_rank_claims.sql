@@ -36,7 +36,7 @@ measured as (
 judged as (
     select
         scope_id, set_id, level, among, segment_id, position, feature_id, feature, carries_weight,
-        n_features, is_claim, support, support_in_order, margin_to_noise, drift_window,
+        n_features, is_claim, support, support_in_order, margin_to_noise, drift_window, drifted_pair,
         case
             when not is_claim then 'untested'
             else {{ objection(has_few_rows='n_windows_explained < n_windows or fewest_degrees < 1') }}

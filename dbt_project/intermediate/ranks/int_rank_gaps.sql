@@ -43,7 +43,8 @@ cuts as (
         min(margin_to_noise) over behind_cut as margin_to_noise,
         bool_or(is_reversed) over behind_cut as is_reversed,
         bool_or(has_drifted) over behind_cut as has_drifted,
-        min(drift_window) over behind_cut as drift_window
+        min(drift_window) over behind_cut as drift_window,
+        min([leader, follower]) filter (pairs.has_drifted) over behind_cut as drifted_pair
     from pairs
     window behind_cut as (partition by scope_id, leader order by follower desc)
 )
@@ -55,6 +56,7 @@ select
     round(min(margin_to_noise), 6) as margin_to_noise,
     bool_or(is_reversed) as is_reversed,
     bool_or(has_drifted) as has_drifted,
-    min(drift_window) as drift_window
+    min(drift_window) as drift_window,
+    min(drifted_pair) as drifted_pair
 from cuts
 group by all

@@ -4,6 +4,7 @@ with members as (
     select
         set_id,
         study,
+        engine,
         window_id,
         model_id,
         explanation_id,
@@ -40,13 +41,14 @@ training_noise as (
         window_id,
         level,
         segment_id,
-        {{ ordered('avg', 'typical_error / nullif(total_importance, 0)') }} / sqrt(n_independent)
-            as training_error
+        {{ ordered('avg', 'typical_error / nullif(total_importance, 0)') }}
+        / sqrt(n_independent / coalesce(rows_as_one, 1)) as training_error
     from members
     inner join totals using (explanation_id)
     inner join {{ ref('int_typical_errors') }} using (model_id)
     inner join {{ ref('int_training_sizes') }} using (study, window_id, segment_id)
-    group by set_id, window_id, level, segment_id, n_independent
+    left join {{ ref('int_error_memory') }} using (study, engine)
+    group by set_id, window_id, level, segment_id, n_independent, rows_as_one
 )
 
 select *

@@ -24,6 +24,8 @@ tops as (
         count(*) filter (position <= needed_depth and not holds) = 0 as each_cut_holds,
         bool_or(position <= needed_depth and objection = 'drift') as has_drifted,
         min(drift_window) filter (position <= needed_depth and objection = 'drift') as drift_window,
+        arg_min(drifted_pair, position) filter (position <= needed_depth and objection = 'drift')
+            as drifted_pair,
         first(objection order by position) as first_objection
     from claims
     group by all

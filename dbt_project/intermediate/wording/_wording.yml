@@ -7,3 +7,7 @@ models:
     description: The same, with the sentences filled in.
   - name: int_claim_texts
     description: One row per claim of any kind, with its message.
+  - name: int_names
+    description: What sentences and charts call each feature, group and variable. One row per study, level, name.
+  - name: int_named_ranks
+    description: int_rank_claims with each feature's name in words.

@@ -3,21 +3,26 @@ with templates as (
     {{ sentences() }}
 ),
 
+leaders as (
+    select *, list(described) over (partition by scope_id order by position) as names
+    from {{ ref('int_named_ranks') }}
+    where is_claim and position <= {{ var('verdict_depth') }}
+),
+
 ranks as (
     select
         set_id, level, segment_id, support, margin_to_noise, objection,
         if(among = 'all', 'top', 'among') as kind,
         array_to_string(features, ',') as subject,
         kind || if(position = 1, '_one', '_several') as code,
-        map { 'subject': {{ in_words('features') }} } as own_fields
-    from {{ ref('int_rank_claims') }}
+        map { 'subject': {{ in_words('names') }} } as own_fields
+    from leaders
     cross join templates
-    where is_claim and position <= {{ var('verdict_depth') }}
 ),
 
 effects as (
     select
-        set_id, level, segment_id, support, margin_to_noise, objection, kind,
+        set_id, claims.level, segment_id, support, margin_to_noise, objection, kind,
         concat(feature, '=' || label) as subject,
         case when objection is null and sharer is not null then 'shares_credit' end as caveat,
         case
@@ -28,21 +33,35 @@ effects as (
             when label is not null then kind || '_level'
             else kind
         end as code,
-        points is not null and code similar to '(raises|lowers).*' as has_points,
+        code similar to '(raises|lowers).*' as has_size,
+        case
+            when has_size then if(effect_min < 0 and effect_max > 0, 'signed_range', 'size_range')
+            when direction = 'disputed' then if(label is null, 'disputed_range', 'disputed_range_level')
+            when code = 'no_direction' then 'signed_range'
+        end as figures,
+        points is not null and has_size as has_points,
         map {
             'points': printf('%.1f', abs(points)),
-            'subject': concat(feature, ' = ' || label),
+            'subject': concat(own.described, ' = ' || label),
+            'feature': own.described,
+            'label': label,
             'units': coalesce(target_units, sentences['unknown_units']),
-            'other': coalesce(lender, sharer),
+            'other': coalesce(other.described, lender, sharer),
             'size': {{ figure('abs(effect)') }},
+            'size_min': {{ figure("if(kind = 'lowers', 0 - effect_max, effect_min)") }},
+            'size_max': {{ figure("if(kind = 'lowers', 0 - effect_min, effect_max)") }},
             {% for name in ['low_value', 'high_value', 'effect_min', 'effect_max'] %}
                 '{{ name }}': {{ figure(name) }}{{ ',' if not loop.last }}
             {% endfor %}
         } as own_fields
-    from {{ ref('int_effect_claims') }}
-    inner join {{ ref('int_sets') }} using (set_id)
+    from {{ ref('int_effect_claims') }} as claims
+    inner join {{ ref('int_sets') }} as sets using (set_id)
     inner join {{ ref('stg_studies') }} using (study)
     left join {{ ref('int_effect_points') }} using (set_id, subject_id, segment_id)
+    inner join {{ ref('int_names') }} as own
+        on sets.study = own.study and claims.level = own.level and feature = own.name
+    left join {{ ref('int_names') }} as other
+        on sets.study = other.study and other.level = 'feature' and coalesce(lender, sharer) = other.name
     cross join templates
 ),
 
@@ -51,15 +70,21 @@ reliance as (
         set_id, 'variable' as level, 0 as segment_id, support, margin_to_noise, objection,
         'needs' as kind,
         variable as subject,
-        'needs_' || status || if(status = 'replaceable' and credit_goes_to is not null, '_by', '') as code,
+        'needs_' || status as code,
+        case when status not in ('unused', 'untried') then 'refit_rise' end as figures,
+        case when status = 'replaceable' and credit_goes_to is not null then 'refit_heir' end as caveat,
         map {
-            'subject': variable,
-            'other': credit_goes_to,
+            'subject': variable_described,
+            'other': credit_goes_to_described,
+            'tolerance': printf('%g%%', 100 * eps),
             {% for name in ['rise', 'rise_low', 'rise_high'] %}
-                '{{ name }}': printf('%.1f%%', 100 * {{ name }}){{ ',' if not loop.last }}
+                '{{ name }}': {{ change(name) }}{{ ',' if not loop.last }}
             {% endfor %}
         } as own_fields
     from {{ ref('int_reliance_claims') }}
+    inner join {{ ref('int_sets') }} using (set_id)
+    inner join {{ described('variable', 'variable') }} using (study, variable)
+    left join {{ described('variable', 'credit_goes_to') }} using (study, credit_goes_to)
 ),
 
 interactions as (
@@ -68,8 +93,11 @@ interactions as (
         'interacts' as kind,
         feature_a || ',' || feature_b as subject,
         kind as code,
-        map { 'subject': feature_a, 'other': feature_b } as own_fields
+        map { 'subject': feature_a_described, 'other': feature_b_described } as own_fields
     from {{ ref('int_interaction_claims') }}
+    inner join {{ ref('int_sets') }} using (set_id)
+    inner join {{ described('feature', 'feature_a') }} using (study, feature_a)
+    inner join {{ described('feature', 'feature_b') }} using (study, feature_b)
 ),
 
 claims as (
@@ -93,14 +121,17 @@ phrased as (
             case when segment_id > 0 then 'in_segment' end,
             case when objection is not null and not is_said then 'not_upheld' end,
             code,
-            case when has_points then 'in_points' end,
+            case when has_points then 'in_points' end
+        ] as statement_codes,
+        [
+            figures,
             case
                 when objection is null then if(support = 1, 'upheld_by_all', 'upheld')
                 when not is_said then 'objection_' || objection
             end,
             caveat,
             case when kind = 'needs' and engine != 'quick' and code != 'needs_untried' then 'stand_in' end
-        ] as codes
+        ] as evidence_codes
     from claims
     inner join {{ ref('int_sets') }} using (set_id)
     inner join {{ ref('int_segments') }} using (study, segment_id)
@@ -108,6 +139,9 @@ phrased as (
 )
 
 select
-    * exclude (own_fields, fields, sentences, codes, is_said, caveat, has_points),
-    {{ say_all('codes') }} as message
+    study, engine, method, eps, set_id, kind, subject, level, segment_id, segment, segment_column,
+    segment_value, support, margin_to_noise, objection, code,
+    fields['subject'] as described,
+    {{ say_all('statement_codes') }} as statement,
+    {{ say_all('evidence_codes') }} as evidence
 from phrased

@@ -5,13 +5,14 @@ with stretches as (
         set_id,
         level,
         stretch,
-        list(feature order by position) as names,
+        list(described order by position) as names,
         min(position) as first_position,
         bool_or(holds) as is_closed,
         bool_or(carries_weight) as carries_weight,
         arg_max(support, position) as support,
         max(n_features) as n_features
-    from {{ ref('int_chart_claims') }}
+    from {{ ref('int_named_ranks') }}
+    where among = 'all' and segment_id = 0
     group by all
 )
 

@@ -25,7 +25,7 @@ select
         case
             when obstacle = 'few_members' and fewest_sound < 2 then 'few_members_' || fewest_sound
             when obstacle is not null then obstacle
-            when has_drifted then 'drifted'
+            when has_drifted then if(has_claim, 'drifted_further', 'drifted')
             when verdict = 'partly_stable' and each_cut_holds then 'steps_hold_alone'
             when verdict != 'unstable' then null
             when first_objection = 'noise' then 'lead_within_noise'
@@ -41,6 +41,7 @@ select
     case
         when verdict = 'stable' then []
         when obstacle like 'outdated%' then ['advise_new_run']
+        when obstacle in ('few_members', 'lone_members') and enough_eps > eps then ['advise_wider_eps']
         when source = 'compared' and obstacle is not null
             then ['advise_compare_' || if(obstacle in ('no_skill', 'one_window'), obstacle, 'more')]
         when obstacle = 'no_skill' and task = 'classification' then ['advise_skill_classes']
@@ -60,7 +61,7 @@ select
         when obstacle in ('few_members', 'lone_members') and is_trained and engine = 'own'
             then ['advise_engine']
         when obstacle in ('few_members', 'lone_members')
-            then [if(is_trained, 'advise_wider_eps', 'advise_import_models')]
+            then [if(is_trained, 'advise_more_models', 'advise_import_models')]
         when obstacle is not null then [if(is_trained, 'advise_test_size', 'advise_import_rows')]
         else [
             if(verdict = 'unstable', 'advise_no_ranking', 'advise_tiers'),

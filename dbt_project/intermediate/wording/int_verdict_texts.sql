@@ -22,6 +22,13 @@ tier_texts as (
     group by all
 ),
 
+orders as (
+    select set_id, level, list(described order by position) as ranking
+    from {{ ref('int_named_ranks') }}
+    where among = 'all' and segment_id = 0
+    group by all
+),
+
 windows as (
     select study, window_id as worst_window, test_start, test_end from {{ ref('stg_windows') }}
 ),
@@ -36,6 +43,8 @@ figures as (
         *,
         map {
             'level': level,
+            'ahead': ranking[drifted_pair[1]],
+            'behind': ranking[drifted_pair[2]],
             'family': families[1],
             'count': cast(fewest_sound as varchar),
             'needed': '{{ var("min_members") }}',
@@ -59,6 +68,7 @@ figures as (
         } as given
     from {{ ref('int_verdict_codes') }}
     cross join templates
+    left join orders using (set_id, level)
     left join windows using (study, worst_window)
     left join drifts using (study, drift_window)
 ),
@@ -73,16 +83,17 @@ phrased as (
         end as shortfall_code,
         map_concat(given, map {
             'comparison': {{ say("if(is_gain, 'gain_compared', 'error_compared')", 'given') }},
-            'shortfall': {{ say('shortfall_code', 'given') }},
-            'enough': {{ say("if(enough_eps is null, null, 'eps_has_enough')", 'given') }}
+            'shortfall': {{ say('shortfall_code', 'given') }}
         }) as fields
     from figures
 )
 
 select
-    phrased.* exclude (sentences, given, fields),
+    phrased.* exclude (sentences, given, fields, ranking),
     concat_ws(' ', if(obstacle is null, tier_text, null), {{ say_all('reason_codes') }}) as reason,
-    {{ say_all('advice_codes') }} as advice,
+    list_filter(advice_codes, lambda code: code is not null) as steps,
+    map(steps, list_transform(steps, lambda code: {{ say('code') }})) as advice_steps,
+    list_aggregate(map_values(advice_steps), 'string_agg', ' ') as advice,
     {{ say_all('unchecked_codes') }} as not_checked
 from phrased
 left join tier_texts using (set_id, level)

@@ -38,6 +38,10 @@ models:
           description: "The first test that it fails, as a code."}
       - &message {name: message, data_type: varchar,
           description: "The same in plain words."}
+      - {name: statement, data_type: varchar,
+          description: "The first part of the message: what is claimed."}
+      - {name: evidence, data_type: varchar,
+          description: "The rest of the message: why the claim holds, or why it does not."}
       - &set_id {name: set_id, data_type: varchar,
           description: "One key for study, engine, method and eps, the same in every build."}
 

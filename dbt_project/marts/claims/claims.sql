@@ -15,6 +15,8 @@ select
     support,
     margin_to_noise,
     objection,
-    message,
+    concat_ws(' ', statement, evidence) as message,
+    statement,
+    evidence,
     set_id
 from {{ ref('int_claim_texts') }}

@@ -10,6 +10,7 @@ sides as (
         if(kind in ('raises', 'lowers'), 'direction', kind) as finding,
         if(finding = 'direction', subject, level) as topic,
         if(finding = 'direction', kind, subject) as side,
+        described,
         list(segment_value order by segment_value) as segment_values
     from {{ ref('int_claim_texts') }}
     where
@@ -21,7 +22,7 @@ sides as (
 worded as (
     select
         *,
-        map { 'subject': side, 'values': {{ in_words('segment_values') }} } as fields,
+        map { 'subject': described, 'values': {{ in_words('segment_values') }} } as fields,
         {{ say("'differs_leader_part'") }} as part
     from sides
     cross join templates
@@ -36,7 +37,7 @@ findings as (
         map(list(side order by side), list(segment_values order by side)) as sides,
         if(finding = 'direction', 'differs_direction', 'differs_leader') as code,
         map {
-            'subject': topic,
+            'subject': min(described),
             'column': segment_column,
             'first': coalesce(
                 max(worded.fields['values']) filter (finding = 'direction' and side = 'raises'),

@@ -29,32 +29,30 @@ binned as (
     from counted
 ),
 
-described as (
+bins as (
     select
         study,
         window_id,
-        feature,
         feature_id,
-        row_id,
         bin,
+        feature,
         label,
-        median(value) over same_bin as feature_value,
-        min(value) over same_bin as value_min,
-        max(value) over same_bin as value_max,
-        count(*) over same_bin as n_rows
+        median(value) as feature_value,
+        min(value) as value_min,
+        max(value) as value_max,
+        count(*) as n_rows
     from binned
-    window same_bin as (partition by study, window_id, feature, bin)
+    group by all
 ),
 
-by_member as (
+-- Once for each explanation, and on numbers alone: it is a member of several sets.
+by_explanation as (
     select
-        study, engine, method, eps, set_id, window_id, feature, bin,
-        feature_value, value_min, value_max, label, n_rows, explanation_id,
-        {{ significant('favg(value)', 10) }} as shap
-    from {{ ref('int_sound_members') }}
-    inner join {{ ref('stg_shap_values') }} using (explanation_id)
-    inner join described using (study, window_id, feature_id, row_id)
-    where is_distinct
+        study, window_id, explanation_id, feature_id, bin,
+        {{ significant('favg(shap.value)', 10) }} as shap
+    from {{ ref('stg_shap_values') }} as shap
+    inner join {{ ref('int_explanations') }} using (explanation_id)
+    inner join binned using (study, window_id, feature_id, row_id)
     group by all
 )
 
@@ -81,5 +79,8 @@ select
         else printf('%.6g to %.6g', value_min, value_max)
     end as bin_label,
     set_id
-from by_member
+from by_explanation
+inner join {{ ref('int_sound_members') }} using (study, window_id, explanation_id)
+inner join bins using (study, window_id, feature_id, bin)
+where is_distinct
 group by all

@@ -41,6 +41,8 @@ models:
       - {name: kind, data_type: varchar, description: "target_lag, covariate or calendar."}
       - {name: variable, data_type: varchar, description: The column that the feature is made of.}
       - {name: description, data_type: varchar, description: The feature in plain words.}
+      - {name: group_description, data_type: varchar, description: Its group in plain words.}
+      - {name: variable_description, data_type: varchar, description: Its variable in plain words.}
 
   - name: windows
     description: >-

@@ -5,5 +5,10 @@ select
     feature_group,
     kind,
     variable,
-    description
+    feature_described as description,
+    feature_group_described as group_description,
+    variable_described as variable_description
 from {{ ref('stg_features') }}
+inner join {{ described('feature', 'feature') }} using (study, feature)
+inner join {{ described('group', 'feature_group') }} using (study, feature_group)
+inner join {{ described('variable', 'variable') }} using (study, variable)

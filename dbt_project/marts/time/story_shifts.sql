@@ -7,12 +7,14 @@ features as (
         *,
         shift_to_noise > 1 as has_moved,
         map {
-            'subject': feature,
+            'subject': feature_described,
             'before': printf('%.0f%%', 100 * share_before),
             'after': printf('%.0f%%', 100 * share)
         } as fields,
         {{ say("if(takes_the_lead, 'shift_to_the_lead', 'shift_of')") }} as part
     from {{ ref('int_share_shifts') }}
+    inner join (select set_id, study from {{ ref('int_sets') }}) using (set_id)
+    inner join {{ described('feature', 'feature') }} using (study, feature)
     cross join templates
 ),
 

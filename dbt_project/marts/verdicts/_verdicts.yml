@@ -62,6 +62,9 @@ models:
           description: "Distinct members, seeds pooled, summed over windows."}
       - &n_sound {name: n_sound, data_type: bigint, description: Those of them with a sound explanation.}
       - &families {name: families, data_type: "varchar[]", description: The families of the sound ones.}
+      - {name: advice_steps, data_type: "map(varchar, varchar)", description: The advice's sentences by their codes.}
+      - {name: enough_eps, data_type: double,
+          description: "The narrowest of the study's tolerances, from this one on, that has enough evidence."}
       - *set_id
 
   - name: group_verdicts
