@@ -6,7 +6,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
-PARTS = ("kernel", "engines", "study", "commands", "refresh_scaling", "ingest_scaling")
+PARTS = ("kernel", "engines", "study", "earlier", "commands", "refresh_scaling", "ingest_scaling")
 PEERS = ("shap", "woodelf-explainer", "shapiq", "h2o", "autogluon.tabular")
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

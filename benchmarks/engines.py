@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import loky
@@ -66,13 +67,27 @@ def forests(task: Task, X: np.ndarray, background: np.ndarray) -> list[list[str]
     return rows
 
 
-def main() -> None:
+def prepared(folder: str) -> tuple[Task, np.ndarray, np.ndarray]:
     window = build_design(read_panel(data_file("ETTh1.csv"), SETTINGS), SETTINGS).window(0)
-    X, background = window.test.X[window.explained], window.train.X[window.background]
+    task = Task.of(window, 0, loky.cpu_count(), SETTINGS, Path(folder))
+    return task, window.test.X[window.explained], window.train.X[window.background]
+
+
+@contextmanager
+def saved_fit() -> Iterator[Path]:
+    """A folder with AutoGluon's models, some rows to explain, and the background."""
+    with tempfile.TemporaryDirectory() as folder:
+        task, X, background = prepared(folder)
+        autogluon.fit(task)
+        np.savez(Path(folder, "tables.npz"), X[::20], background)
+        yield Path(folder)
+
+
+def main() -> None:
     prepare()
     with tempfile.TemporaryDirectory() as folder:
-        task = Task.of(window, 0, loky.cpu_count(), SETTINGS, Path(folder))
-        rows = [*bags(task, X, background), *forests(task, X, background)]
+        given = prepared(folder)
+        rows = [*bags(*given), *forests(*given)]
     columns = ["model", "peer", "ours, ms a row", "peer, ms a row", "ratio", "difference"]
     print_table("AutoML models on ETTh1, 2,000 rows, all cores", columns, rows)
 

@@ -1,10 +1,9 @@
 """The skill of default runs on everyday data, beside mlforecast and AutoETS on the same test rows.
 
-python -m benchmarks.skill [--against CHECKOUT] [NAME ...]
+python -m benchmarks.skill [NAME ...]
 """
 
 import argparse
-import resource
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import rashomon_lab
+from benchmarks.earlier import ROOT, first_release, wait
 from benchmarks.forecasters import auto_ets, mlforecast
 from benchmarks.measure import DATA, RASHOMON, cost_of, print_table
 from rashomon_lab.ingest.clean.panel import read_panel
@@ -24,7 +24,7 @@ from rashomon_lab.settings import option
 from rashomon_lab.study.sources import resolve
 
 BY_NAME = {"data_dir": DATA, "form": "auto"}
-DEVELOPED_ON: dict[str, dict[str, Any]] = {
+ELEVEN: dict[str, dict[str, Any]] = {
     "forecasting/australia_tourism.csv.gz": {"target": "Trips", "id": "Region,State,Purpose"},
     "forecasting/simulated_items_sales.csv": {"wide": True},
     "forecasting/bike_sharing_dataset_clean.csv.gz": {
@@ -41,8 +41,6 @@ DEVELOPED_ON: dict[str, dict[str, Any]] = {
         "known": "price_actual,discount_in_percent,avg_max_temp",
     },
     "m4_monthly": BY_NAME,
-}
-HELD_OUT: dict[str, dict[str, Any]] = {
     "forecasting/public-transport-madrid.csv": {"target": "total"},
     "forecasting/us_gasoline.csv": {},
     "forecasting/vic_electricity.csv.gz": {
@@ -53,6 +51,12 @@ HELD_OUT: dict[str, dict[str, Any]] = {
     },
     "etth2": BY_NAME,
 }
+HELD_OUT: dict[str, dict[str, Any]] = {
+    "wild/AirQualityUCI.csv": {"time": "Date,Time", "target": "CO(GT)", "missing": "-200"},
+    "wild/spain_fuel_wide.csv": {"wide": True},
+    "etth1": BY_NAME,
+}
+"""No choice in the search was made with a look at these."""
 PEERS: dict[str, Callable[[Design, Split], np.ndarray]] = {
     "mlforecast, differences": partial(mlforecast, on_differences=True),
     "mlforecast, levels": partial(mlforecast, on_differences=False),
@@ -71,12 +75,11 @@ VERDICT = """
 """
 
 
-def run(data: str | Path, options: dict[str, Any], out: str, checkout: Path) -> tuple[float, float]:
-    """The seconds and CPU seconds of `rashomon run`, with the code in `checkout`."""
+def run(data: str | Path, options: dict[str, Any], out: str, checkout: Path) -> float:
+    """The seconds of `rashomon run`, with the code in `checkout`."""
     flags = [option(name) + f"={value}" * (value is not True) for name, value in options.items()]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    cost = cost_of(RASHOMON, "run", data, *flags, "--out", out, env={"PYTHONPATH": str(checkout)})
-    return cost.seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    env = {"PYTHONPATH": str(checkout)}
+    return cost_of(RASHOMON, "run", data, *flags, "--out", out, env=env).seconds
 
 
 def peer_skills(design: Design) -> np.ndarray:
@@ -92,7 +95,7 @@ def peer_skills(design: Design) -> np.ndarray:
 
 
 def measure(
-    sets: dict[str, dict[str, Any]], against: Path | None, means: list[list[float]]
+    sets: dict[str, dict[str, Any]], earlier: Path, means: list[list[float]]
 ) -> Iterator[list[str]]:
     """A row for each data set. Its mean skills are added to `means`."""
     for name, options in sets.items():
@@ -101,13 +104,10 @@ def measure(
         design = build_design(read_panel(source, settings), settings)
         peers = peer_skills(design)
         with tempfile.TemporaryDirectory() as out:
-            seconds, cpu = run(data, options, out, Path(__file__).parents[1])
+            seconds = run(data, options, out, ROOT)
             ours = rashomon_lab.open(out).sql(VERDICT).iloc[0]
-        times = [f"{seconds:.0f} / {cpu:.0f}"]
-        if against:
-            with tempfile.TemporaryDirectory() as out:
-                earlier = run(data, {k: v for k, v in options.items() if k != "form"}, out, against)
-            times += [f"{earlier[0]:.0f} / {earlier[1]:.0f}", f"{cpu / earlier[1]:.2f}"]
+        with tempfile.TemporaryDirectory() as out:
+            before = run(data, {k: v for k, v in options.items() if k != "form"}, out, earlier)
         means.append([ours["skill"], *peers.mean(axis=1)])
         yield [
             str(settings.study),
@@ -116,25 +116,27 @@ def measure(
             *(f"{each.mean():.1f} ({each.min():.0f})" for each in peers),
             f"`{ours['verdict']}`",
             str(ours["members"]),
-            *times,
+            f"{seconds:.0f}",
+            f"{seconds / before:.2f}",
         ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="Parts of the names of the data sets to run.")
-    parser.add_argument("--against", type=Path, help="A checkout of an earlier version, to time.")
     given = parser.parse_args()
     if not (DATA.parent / "forecasting").is_dir():
         sys.exit("Set RASHOMON_DATA to the folder benchmarks/, beside forecasting/ and wild/.")
-    against = given.against and given.against.resolve()
-    columns = ["data", "form", "`quick`", *PEERS, "verdict", "members", "seconds / CPU"]
-    columns += ["earlier", "CPU ratio"] if against else []
+    columns = ["data", "form", "`quick`", *PEERS, "verdict", "members", "seconds", "time ratio"]
     means: dict[str, list[list[float]]] = {}
-    for title, sets in (("Developed on", DEVELOPED_ON), ("Held out", HELD_OUT)):
-        if chosen := {k: v for k, v in sets.items() if any(n in k for n in given.names or [""])}:
-            print_table(title, columns, measure(chosen, against, means.setdefault(title, [])))
-    means["All"] = [row for rows in means.values() for row in rows]
+    with first_release() as earlier:
+        for checkout in (earlier, ROOT):  # The first run of each compiles and parses.
+            wait(checkout)
+        for title, sets in (("The eleven", ELEVEN), ("Held out", HELD_OUT)):
+            if chosen := {
+                k: v for k, v in sets.items() if any(n in k for n in given.names or [""])
+            }:
+                print_table(title, columns, measure(chosen, earlier, means.setdefault(title, [])))
     rows = [[title, *np.mean(each, axis=0).round(1)] for title, each in means.items()]
     print_table("Mean skill", ["data", "`quick`", *PEERS], rows)
 

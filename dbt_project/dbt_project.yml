@@ -46,7 +46,7 @@ vars:
   judged_windows: 3
   verdict_depth: 3
   reason_depth: 4
-  reason_rows: 200
+  reason_rows: 100
   min_weight: 0.05
   max_claim_depth: 50
   min_skill: 0.02

@@ -1,6 +1,6 @@
 """Run the six data sets of Rajasekar's thesis under AutoGluon and H2O, into one warehouse.
 
-    python studies/replicate.py [--full] [--data-dir DIR]
+    python studies/replicate.py [--full | --auto] [--data-dir DIR]
 
 Run it again to resume. It ends by printing the tables of docs/replication.md.
 """
@@ -26,10 +26,16 @@ REDUCED = [
     ("autogluon", ["electricity"], {"seeds": 2, "budget": 240, "sampled_rows": 20}),
 ]
 
+AUTO = [
+    ("quick", ALL, {"form": "auto"}),
+    ("h2o", ["m4_monthly"], {"form": "auto", "seeds": 2}),
+    ("autogluon", ["m4_monthly"], {"form": "auto", "seeds": 2, "budget": 120}),
+]
 
-def print_tables(lab: rashomon_lab.Lab) -> None:
+
+def print_tables(lab: rashomon_lab.Lab, queries: str = "replication.sql") -> None:
     """Each query of the file starts with its title, as a comment."""
-    for query in Path(__file__).with_name("replication.sql").read_text("utf-8").split(";\n\n"):
+    for query in Path(__file__).with_name(queries).read_text("utf-8").split(";\n\n"):
         table = lab.sql(query).map(lambda x: f"{x:.3f}" if isinstance(x, float) else x, "ignore")
         print(f"\n### {query.splitlines()[0].removeprefix('-- ')}\n")
         print(table.fillna("–").to_markdown(index=False, disable_numparse=True))
@@ -40,15 +46,19 @@ def main() -> None:
     parser.add_argument(
         "--full", action="store_true", help="the thesis's 3 seeds and 1,800 s a fit"
     )
+    parser.add_argument("--auto", action="store_true", help="today's features, under --form auto")
     parser.add_argument("--data-dir", help="a folder with the benchmarks' files")
     parser.add_argument("--jobs", type=int, default=2, help="fits to run at once")
     parser.add_argument("--scheduler", help="a Dask scheduler's address")
     parser.add_argument("--out", default="rashomon-out")
     given = vars(parser.parse_args())
-    for engine, sets, effort in FULL if given.pop("full") else REDUCED:
+    is_full, is_auto = given.pop("full"), given.pop("auto")
+    for engine, sets, effort in AUTO if is_auto else FULL if is_full else REDUCED:
         for data in sets:
-            rashomon_lab.run(data, engine=engine, **COMMON | effort, **given)
-    print_tables(rashomon_lab.open(given["out"]))
+            rashomon_lab.run(data, engine=engine, **({} if is_auto else COMMON) | effort, **given)
+    print_tables(
+        rashomon_lab.open(given["out"]), "with_skill.sql" if is_auto else "replication.sql"
+    )
 
 
 if __name__ == "__main__":

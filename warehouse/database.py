@@ -52,7 +52,7 @@ def writing(path: Path, instance: str = ":memory:") -> Iterator[DuckDBPyConnecti
         _attach(connection, path, "read_write")
         # With the default, DuckDB keeps most of a large machine's memory as a cache. Each thread
         # needs its share of the limit.
-        connection.execute("set memory_limit = '2GB'")
+        connection.execute("set memory_limit = '1500MB'")
         connection.execute("set threads = least(current_setting('threads'), 8)")
         try:
             if (version := _format(connection, path)) < FORMAT:

@@ -1,35 +1,34 @@
 {#
 The reasons of single rows. At each rank the claim is that the features down to there are the row's leading
 reasons, each with its sign. It is judged like any claim, with the noise of the background rows in place of
-that of the explained ones. `sample` may name a relation of the (set_id, window_id, row_id) to judge.
+that of the explained ones. `sample` may name a relation of the (set_id, window_id, row_id) to judge,
+of which only the reasons that can hold are then given.
 
 Every step is partitioned by the row and reads the one before just once, so a query for one row reads only it.
 #}
 {% macro row_reasons(sample=none) -%}
 {% set row = 'set_id, window_id, row_id' %}
-with members as (
-    select set_id, study, window_id, explanation_id, model_id
+with members as {{ 'materialized' if sample }} (
+    select set_id, study, window_id, explanation_id, model_id{{ ', row_id' if sample }}
     from {{ ref('int_members') }}
+    {% if sample %}inner join {{ sample }} using (set_id, window_id){% endif %}
     where is_distinct and is_sound and has_rows
 ),
 
 own_ranks as (
     select
-        {{ row }}, study, explanation_id, feature_id, shap.value, prediction, importances.value as importance,
-        row_number() over (partition by {{ row }}, explanation_id order by abs(shap.value) desc, feature_id)
+        {{ row }}, study, explanation_id, model_id, feature_id, value,
+        row_number() over (partition by {{ row }}, explanation_id order by abs(value) desc, feature_id)
             as own_rank,
-        median(shap.value) over (partition by {{ row }}, feature_id) as middle
-    from {{ ref('stg_shap_values') }} as shap
-    inner join members using (explanation_id)
-    {% if sample %}inner join {{ sample }} using ({{ row }}){% endif %}
-    inner join (select * from {{ ref('int_importances') }} where level = 'feature') as importances
-        using (explanation_id, feature_id)
-    left join (select * from {{ ref('stg_predictions') }} where period = 'test') using (model_id, row_id)
+        median(value) over (partition by {{ row }}, feature_id) as middle
+    from {{ ref('stg_shap_values') }}
+    inner join members using (explanation_id{{ ', row_id' if sample }})
 ),
 
 joint_ranks as (
     select *, dense_rank() over (partition by {{ row }} order by abs(middle) desc, feature_id) as rank
     from own_ranks
+    {% if sample %}qualify rank <= {{ var('reason_depth') }} + 1{% endif %}
 ),
 
 votes as (
@@ -56,6 +55,12 @@ features as (
         -- The training rows leave a value as uncertain as a mean |SHAP|, and more so where it is larger.
         greatest(1, abs(middle) / nullif(usual_size, 0)) as leverage
     from votes
+    left join (
+        select explanation_id, feature_id, value as importance
+        from {{ ref('int_importances') }}
+        where level = 'feature'
+    ) using (explanation_id, feature_id)
+    left join (select * from {{ ref('stg_predictions') }} where period = 'test') using (model_id, row_id)
     group by {{ row }}, study, feature_id, rank, middle
 ),
 

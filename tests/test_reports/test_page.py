@@ -124,8 +124,8 @@ def test_on_paper_charts_are_whole_and_the_verdict_has_the_first_page(page):
     # A4 less its margins, with the charts as they were drawn for the screen.
     page.add_style_tag(content="body { width: 182mm; margin: 0 }")
     millimetres = "all => all.map(e => e.getBoundingClientRect()[side] * 25.4 / 96)"
-    rights = page.locator("svg text").evaluate_all(millimetres.replace("side", "'right'"))
-    print([t for t, r in zip(page.locator("svg text").all_text_contents(), rights) if r > 182])
+    texts = page.locator("svg text:not([opacity='0'])")
+    rights = texts.evaluate_all(millimetres.replace("side", "'right'"))
     assert 170 < max(rights) <= 182
     [bottom] = page.locator("#page-one").evaluate_all(millimetres.replace("side", "'bottom'"))
     assert bottom < 297 - 28

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from lightgbm import LGBMRegressor
 
 from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.explain import sampling
+from rashomon_lab.training.explain.convert import to_trees
+from rashomon_lab.training.explain.kernel.steps import predict_steps
 from rashomon_lab.training.explain.sampling import sample_shapley, sample_together
 from tests.test_training.brute_force import shapley
 from tests.test_training.tasks import BACKGROUND, X, miss, rows
@@ -61,3 +64,19 @@ def test_calls_are_bounded_and_skip_what_cannot_differ(monkeypatch):
     assert len(sizes) < 10
     # Five columns can differ, so a pair of rows has at most four mixtures.
     assert sum(sizes) < 4 * X.size * len(BACKGROUND)
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_walking_trees_gives_their_predictions_of_every_mixed_row(cores):
+    table, y = rows(400, seed=5)
+    model = LGBMRegressor(n_estimators=20, min_child_samples=3, verbose=-1).fit(table, y)
+    trees, misses = to_trees(model), []
+
+    def shortcut(mixtures):
+        given = X[mixtures.rows], BACKGROUND, mixtures.turn, X.shape[1], cores
+        walked = predict_steps(trees, *given)[mixtures.at]
+        misses.append(np.abs(walked - model.predict(mixtures.table)).max())
+        return walked[:, None]
+
+    sample_together(model.predict, X, BACKGROUND, None, 0, shortcut=shortcut)
+    assert max(misses) < 1e-10

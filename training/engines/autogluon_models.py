@@ -3,12 +3,14 @@
 import hashlib
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.explain.attribution import (
@@ -19,14 +21,16 @@ from rashomon_lab.training.explain.attribution import (
     weighted_sum,
 )
 from rashomon_lab.training.explain.convert.numbers import log_odds
-from rashomon_lab.training.explain.exact import explain_exactly, explain_pairs
+from rashomon_lab.training.explain.exact import Restated, explain_pairs, restate, widened
+from rashomon_lab.training.explain.kernel.steps import predict_steps
 from rashomon_lab.training.explain.methods import (
     SAMPLED_ROWS,
     along_paths,
     by_permutation,
 )
 from rashomon_lab.training.explain.outputs import output_of
-from rashomon_lab.training.explain.sampling import sample_together
+from rashomon_lab.training.explain.sampling import Mixtures, sample_together
+from rashomon_lab.training.explain.trees import Trees
 
 TREES = {
     "LGBModel": "LightGBM",
@@ -40,7 +44,7 @@ BOOSTERS = ("LightGBM", "XGBoost", "CatBoost")
 """Those of them whose classifiers are sums in log-odds."""
 SAMPLING_SHARE = 0.05
 """Of the budget, for sampling the stackers and networks of a fit."""
-FEWEST_SAMPLED_ROWS = 20
+FEWEST_SAMPLED_ROWS, TIMED_ROWS = 20, 2
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -49,6 +53,12 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def _digest(X: np.ndarray) -> bytes:
     return hashlib.sha256(X.tobytes()).digest()
+
+
+def _in_our_columns(result: Attribution, columns: list[int], width: int) -> Attribution:
+    values = np.zeros((len(result.values), width))
+    values[:, columns] = result.values
+    return replace(result, values=values)
 
 
 @dataclass
@@ -62,6 +72,8 @@ class Models:
     predicted: list[tuple[np.ndarray, dict[str, np.ndarray]]] = field(default_factory=list)
     explained: dict[tuple[str, str, bytes], Attribution] = field(default_factory=dict)
     """By model, method and the digest of the rows."""
+    bases: dict[tuple[str, bytes], list[tuple[Restated, list[int]]]] = field(default_factory=dict)
+    """The folds of each bag that feeds a stacker, with our columns that they read."""
 
     def candidates(self) -> list[Candidate]:
         names = self.predictor.model_names(can_infer=True)
@@ -154,10 +166,8 @@ class Models:
                     for part, w in weights.items()
                 ]
             else:
-                children = self._children(name)
-                parts = [
-                    (1 / len(children), self._child(c, method, X, background)) for c in children
-                ]
+                folds = self._folds(name, method, X, background)
+                parts = [(1 / len(folds), each) for each in folds]
             total = weighted_sum(parts)
             # AutoGluon averages its parts' predictions in float32.
             terms = total.float32_terms + len(parts)
@@ -191,35 +201,85 @@ class Models:
             raise NotApplicable("AutoGluon gave this model columns of its own")
         return rows, behind, columns
 
-    def _child(self, child: Any, method: str, X: np.ndarray, background: np.ndarray) -> Attribution:
-        rows, behind, columns = self._as_seen(child, X, background)
-        ways: dict[str, Callable[[], Attribution]] = {
-            "interventional": lambda: explain_exactly(child.model, rows, behind, self.task.cores),
-            "path_dependent": lambda: along_paths(
-                child.model, rows, None, saabas=False, cores=self.task.cores
-            ),
-            "saabas": lambda: along_paths(child.model, rows, None, saabas=True),
+    def _restated(
+        self, name: str, X: np.ndarray, background: np.ndarray
+    ) -> list[tuple[Restated, list[int]]]:
+        """Converting trees is slow, so a bag that stackers will ask for is kept."""
+        if (key := (name, _digest(X))) in self.bases:
+            return self.bases[key]
+        folds = []
+        for child in self._children(name):
+            rows, behind, columns = self._as_seen(child, X, background)
+            folds.append((restate(child.model, widened(rows), widened(behind)), columns))
+        if name in self._walked_bases():
+            self.bases = {k: v for k, v in self.bases.items() if k[1] == key[1]} | {key: folds}
+        return folds
+
+    def _walked_bases(self) -> set[str]:
+        """CatBoost's own predictions are as fast as a walk of its trees."""
+        return {
+            base
+            for name, model in self.loaded.items()
+            if self._family(name) == "Stacker"
+            for base in model.base_model_names
+            if self._is_trees(base) and self._family(base) != "CatBoost"
         }
-        result = ways[method]()
-        values = np.zeros((len(result.values), X.shape[1]))
-        values[:, columns] = result.values
-        return replace(result, values=values)
+
+    def _folds(
+        self, name: str, method: str, X: np.ndarray, background: np.ndarray
+    ) -> list[Attribution]:
+        cores, found = self.task.cores, []
+        if method == "interventional":
+            found = [(f.values(cores), cols) for f, cols in self._restated(name, X, background)]
+        else:
+            for child in self._children(name):
+                rows, _, columns = self._as_seen(child, X, background)
+                saabas = method == "saabas"
+                found.append(
+                    (along_paths(child.model, rows, None, saabas=saabas, cores=cores), columns)
+                )
+        return [_in_our_columns(each, columns, X.shape[1]) for each, columns in found]
 
     def _sample(self, name: str, X: np.ndarray, background: np.ndarray) -> Attribution:
         """All that need sampling are sampled at once, on the same predictions of their bases."""
         rows = _digest(X)
         if (name, "interventional", rows) not in self.explained:
             names = [each for each in self.loaded if not self._is_trees(each)]
-            predict = lambda mixed: self._predict_all(names, mixed, {})  # noqa: E731
-            count = self.task.options.sampled_rows or self._affordable(predict, X, len(background))
-            results = sample_together(predict, X, background, count, self.task.seed)
+            bags = {}
+            for base in self._walked_bases():
+                with suppress(NotApplicable):
+                    bags[base] = self._restated(base, X, background)
+
+            def shortcut(mixtures: Mixtures) -> np.ndarray:
+                known = {base: self._walk(folds, mixtures) for base, folds in bags.items()}
+                return self._predict_all(names, mixtures.table, known)
+
+            sample = partial(
+                sample_together,
+                lambda table: self._predict_all(names, table, {}),
+                X,
+                background,
+                seed=self.task.seed,
+                shortcut=shortcut,
+            )
+            results = sample(self.task.options.sampled_rows or self._affordable(sample))
             self.explained |= {
                 (n, "interventional", rows): r for n, r in zip(names, results, strict=True)
             }
         return self.explained[name, "interventional", rows]
 
-    def _affordable(self, predict: Callable, X: np.ndarray, background_rows: int) -> int:
+    def _walk(self, folds: list[tuple[Restated, list[int]]], mixtures: Mixtures) -> np.ndarray:
+        """What AutoGluon would pass on to a stacker."""
+        outputs, steps = [], mixtures.turn.shape[2]
+        for fold, columns in folds:
+            assert isinstance(fold.terms, Trees) and fold.background is not None
+            tables = fold.X[mixtures.rows], fold.background, mixtures.turn[..., columns]
+            sums = predict_steps(fold.terms, *tables, steps, self.task.cores)[mixtures.at]
+            outputs.append(expit(sums) if self.task.is_classes else sums)
+        return np.mean(outputs, axis=0).astype(np.float32)
+
+    def _affordable(self, sample: Callable[[int], Any]) -> int:
         started = time.perf_counter()
-        predict(np.resize(X, (background_rows * X.shape[1], X.shape[1])))
-        count = SAMPLING_SHARE * self.budget / (time.perf_counter() - started)
+        sample(TIMED_ROWS)
+        count = TIMED_ROWS * SAMPLING_SHARE * self.budget / (time.perf_counter() - started)
         return int(np.clip(count, FEWEST_SAMPLED_ROWS, SAMPLED_ROWS))

@@ -1,5 +1,8 @@
 """Interventional Shapley values of any model, by one random order of features a background row."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from rashomon_lab.ingest.sampling import spread_sample
@@ -7,6 +10,19 @@ from rashomon_lab.training.explain.attribution import Attribution, Predict
 
 CELLS = 4_000_000
 """Of the mixed rows that are predicted at once."""
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    """The rows on the way from each background row to each of some explained rows."""
+
+    table: np.ndarray
+    rows: np.ndarray
+    """Indices of those explained rows."""
+    turn: np.ndarray
+    """For each of them, background row and feature, the step at which it changes sides."""
+    at: tuple[np.ndarray, ...]
+    """For each row of `table`, its place among them, its background row and its step."""
 
 
 def sample_shapley(
@@ -27,12 +43,14 @@ def sample_together(
     max_rows: int | None,
     seed: int,
     known: np.ndarray | None = None,
+    shortcut: Callable[[Mixtures], np.ndarray] | None = None,
 ) -> list[Attribution]:
     """For a `predict` that gives a column for each of several models, which can so share work.
 
     Each background row turns into the explained row a feature at a time, and a feature is credited
     with the step that it makes. The steps add up to the prediction exactly. `known` holds the
-    outputs for the background and then the explained rows, if the caller has them.
+    outputs for the background and then the explained rows, if the caller has them. `shortcut`
+    gives what `predict` would for mixed rows, from how they were made.
     """
     rows = spread_sample(len(X), max_rows)
     (m, p), rng = background.shape, np.random.default_rng(seed)
@@ -57,7 +75,8 @@ def sample_together(
         path[:, :, 0], path[:, :, 1:] = starts, ends[part, None, None]
         if len(i):
             mixed = np.where(turn[i, j] <= step[:, None], x[i, 0], background[j])
-            path[i, j, step + 1] = outputs(mixed)
+            mixtures = Mixtures(mixed, rows[part], turn, (i, j, step))
+            path[i, j, step + 1] = shortcut(mixtures) if shortcut else outputs(mixed)
         credit = np.take_along_axis(np.diff(path, axis=2), turn[..., None], axis=2)
         values[part] = credit.mean(axis=1)
         # The scatter includes that between background rows, so this errs on the large side.

@@ -15,4 +15,5 @@ in_process:
       settings:
         search_path: warehouse.main
       keep_open: false
-      threads: 1
+      # While DuckDB works on one model, dbt prepares the next.
+      threads: 2

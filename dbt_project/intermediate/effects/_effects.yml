@@ -7,8 +7,6 @@ models:
     description: One row per subject, explained row and segment, with its zone.
   - name: int_effect_ranges
     description: One row per subject, window and segment in which it varies, with its low and high value.
-  - name: int_effect_cells
-    description: One row per SHAP value of a member, subject and segment.
   - name: int_member_effects
     description: One row per member's explanation, subject and segment, with its effect and direction.
   - name: int_effect_legs

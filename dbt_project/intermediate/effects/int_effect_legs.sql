@@ -1,9 +1,14 @@
 -- The noise of a change between two zones, and what the test errors say of it, from each fit's best model.
 -- A curve has three legs: from end to end, its largest rise and its largest fall.
 with best as (
-    select explanation_id, dense_rank() over (order by engine, method) as search_id, engine, method
+    select explanation_id, split_id, dense_rank() over (order by engine, method) as search_id, engine, method
     from {{ ref('int_explanations') }}
-    where is_best
+    inner join {{ ref('int_splits') }} using (study, window_id)
+    where is_best and is_sound and not is_copy
+),
+
+cells as (
+    {{ effect_cells('best') }}
 ),
 
 blocks as (
@@ -12,10 +17,9 @@ blocks as (
         fsum(weight) as weight_sum,
         fsum(weight * value) as value_sum,
         fsum(weight * error) as error_sum
-    from {{ ref('int_effect_cells') }}
-    inner join best using (explanation_id)
+    from cells
+    left join best using (explanation_id, split_id)
     left join {{ ref('int_test_errors') }} using (explanation_id, split_id, row_id)
-    where is_best
     group by all
 ),
 

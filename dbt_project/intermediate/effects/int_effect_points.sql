@@ -1,10 +1,15 @@
 -- An effect on log-odds in points of probability: the mean over the explained rows of what it changes in
 -- each, with the rest of the row's forecast as the fit's best model has it.
 with best as (
-    select explanation_id, model_id, study, engine, method
+    select explanation_id, split_id, model_id, study, engine, method
     from {{ ref('int_explanations') }}
+    inner join {{ ref('int_splits') }} using (study, window_id)
     inner join {{ ref('stg_studies') }} using (study)
-    where is_best and task = 'classification'
+    where is_best and is_sound and not is_copy and task = 'classification'
+),
+
+shap_values as materialized (
+    {{ effect_cells('best') }}
 ),
 
 cells as (
@@ -13,7 +18,7 @@ cells as (
         round(20 * (prediction - value)) / 20 as rest,
         count(*) as n_rows,
         fsum(value) as value_sum
-    from {{ ref('int_effect_cells') }}
+    from shap_values
     inner join best using (explanation_id)
     inner join {{ ref('stg_predictions') }} using (model_id, row_id)
     inner join {{ ref('int_effect_subjects') }} using (study, subject_id)

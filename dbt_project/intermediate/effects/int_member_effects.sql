@@ -1,9 +1,20 @@
-with zones as (
+with members as (
+    select explanation_id, split_id
+    from {{ ref('int_explanations') }}
+    inner join {{ ref('int_splits') }} using (study, window_id)
+    where is_sound and min_eps is not null and not is_copy
+),
+
+cells as (
+    {{ effect_cells('members') }}
+),
+
+zones as materialized (
     select
         explanation_id, subject_id, split_id, segment_id, zone,
         fsum(weight * value) / fsum(weight) as weighted,
         favg(value) as plain
-    from {{ ref('int_effect_cells') }}
+    from cells
     group by all
 ),
 

@@ -44,8 +44,8 @@ group_rows as (
         explanation_id,
         group_id,
         row_id,
-        -- The filter repeats the condition below, and keeps the planner from summing before it joins.
-        fsum(value) filter (group_size > 1) as value
+        -- This repeats the condition below, and keeps the planner from summing before it joins.
+        fsum(if(group_size > 1, value, 0)) as value
     from {{ ref('stg_shap_values') }}
     inner join features using (explanation_id, feature_id)
     where group_size > 1

@@ -1,6 +1,7 @@
 {{ config(materialized="ephemeral") }}
 
 -- Nothing is read twice and every step keeps the fit's keys, so a filter on a view reaches the scan.
+-- Lists cannot spill to disk, so pairs never go into one, and none is sorted as it is gathered.
 with widths as (
     select study, count(*) as n_features
     from {{ ref('stg_features') }}
@@ -23,11 +24,12 @@ explained as (
     select
         best.*,
         row_id,
-        list(feature_id order by feature_id) as ids,
-        list(value order by feature_id) as given
+        list_sort(list({ 'id': feature_id, 'value': value })) as cells,
+        [cell['id'] for cell in cells] as ids,
+        [cell['value'] for cell in cells] as given
     from best
     inner join {{ ref('stg_shap_values') }} using (explanation_id)
-    group by all
+    group by explanation_id, model_id, study, engine, seed, window_id, model, method, n_features, row_id
 ),
 
 gathered as (
@@ -38,7 +40,7 @@ gathered as (
         window_id,
         model,
         method,
-        list(
+        list_sort(list(
             {
                 'row_id': row_id,
                 -- Imports have no predictions, but the sums of their values differ by as much.
@@ -48,8 +50,7 @@ gathered as (
                     else [coalesce(given[list_position(ids, id)], 0) for id in range(n_features)]
                 end
             }
-            order by row_id
-        ) as every_row,
+        )) as every_row,
         least(count(*), {{ var('twin_rows') }}) as n_rows
     from explained
     left join predictions using (model_id, row_id)
@@ -90,22 +91,21 @@ measured as (
     where row_a < row_b
 ),
 
-quartiles as (
+judged as (
     select
-        * exclude (row_a, row_b, gap, distance),
-        quantile_cont(gap, 0.25) as small_gap,
-        quantile_cont(distance, 0.75) as large_distance,
-        list({ 'distance': distance, 'row_a': row_a, 'row_b': row_b, 'gap': gap }) as pairs
+        *,
+        gap <= quantile_cont(gap, 0.25) over fit
+        and distance >= quantile_cont(distance, 0.75) over fit and distance > 0 as is_twin
     from measured
-    group by all
+    window fit as (partition by study, engine, seed, window_id, model, method)
 )
 
 select
-    * exclude (pairs),
-    len(pairs) as n_pairs,
-    [
-        pair for pair in pairs
-        if pair['gap'] <= small_gap and pair['distance'] >= large_distance and pair['distance'] > 0
-    ] as twins,
-    len(twins) / n_pairs as twin_share
-from quartiles
+    * exclude (row_a, row_b, gap, distance, is_twin),
+    count(*) as n_pairs,
+    count(*) filter (is_twin) as n_twins,
+    count(*) filter (is_twin) / count(*) as twin_share,
+    max({ 'distance': distance, 'row_a': row_a, 'row_b': row_b, 'gap': gap }, {{ var('twins_kept') }})
+    filter (is_twin) as twins
+from judged
+group by all

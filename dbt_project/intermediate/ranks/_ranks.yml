@@ -79,3 +79,24 @@ unit_tests:
         - {position: 2, tier: 1, objection: null}
         - {position: 3, tier: null, objection: noise}
         - {position: 4, tier: null, objection: untested}
+
+  - name: errors_that_persist_count_as_fewer_rows
+    model: int_error_memory
+    given:
+      - input: ref('int_models')
+        rows: [{study: s, engine: e, window_id: 0, model_id: 1, score_rank: 1}]
+      - input: ref('stg_studies')
+        rows: [{study: s, splitting: rolling_origin, label_span: 1}]
+      - input: ref('stg_predictions')
+        format: sql
+        rows: select 1 as model_id, 'val' as period, unnest(range(9)) as row_id, 0 as prediction
+      # Of the eight pairs of neighbours six have the same sign, so their correlation is 0.5.
+      - input: ref('stg_rows')
+        format: sql
+        rows: >-
+          select 's' as study, 0 as window_id, 'val' as period, unnest(range(9)) as row_id,
+          unnest(range(9)) as step,
+          'a' as series, unnest([1, 1, 1, -1, -1, -1, -1, 1, 1]) as actual
+    expect:
+      rows:
+        - {error_memory: 0.5, rows_as_one: 3}

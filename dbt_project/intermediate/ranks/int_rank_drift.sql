@@ -13,14 +13,14 @@ with residuals as (
 ),
 
 features as (
-    select explanation_id, feature_id, group_id
+    select explanation_id, feature_id, group_id, group_size
     from {{ ref('int_explanations') }}
     inner join {{ ref('stg_features') }} using (study)
     where is_best
 ),
 
 feature_rows as not materialized (
-    select explanation_id, row_id, feature_id, group_id, value
+    select explanation_id, row_id, feature_id, group_id, group_size, value
     from {{ ref('stg_shap_values') }}
     inner join features using (explanation_id, feature_id)
 ),
@@ -33,10 +33,11 @@ both_levels as (
 
     select explanation_id, row_id, 'group' as level, group_id as feature_id, sum(value) as value
     from feature_rows
+    where group_size > 1
     group by all
 ),
 
-blocks as (
+own_blocks as (
     select
         explanation_id,
         level,
@@ -51,6 +52,18 @@ blocks as (
     from both_levels
     inner join residuals using (explanation_id, row_id)
     group by all
+),
+
+-- A group of one feature has that feature's sums.
+blocks as (
+    select * from own_blocks
+
+    union all
+
+    select own_blocks.* replace ('group' as level)
+    from own_blocks
+    inner join features using (explanation_id, feature_id)
+    where level = 'feature' and group_size = 1
 ),
 
 moments as (

@@ -52,7 +52,7 @@ by_explanation as (
         {{ significant('favg(shap.value)', 10) }} as shap
     from {{ ref('stg_shap_values') }} as shap
     inner join {{ ref('int_explanations') }} using (explanation_id)
-    inner join binned using (study, window_id, feature_id, row_id)
+    left join binned using (study, window_id, feature_id, row_id)
     group by all
 )
 

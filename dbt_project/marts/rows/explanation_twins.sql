@@ -3,8 +3,8 @@
 with striking as (
     select
         * exclude (twins),
-        unnest(list_reverse_sort(twins)[1:{{ var('twins_kept') }}]) as twin,
-        unnest(range(1, least(len(twins), {{ var('twins_kept') }}) + 1)) as twin_rank
+        unnest(twins) as twin,
+        unnest(range(1, len(twins) + 1)) as twin_rank
     from {{ ref('int_twins') }}
 )
 

@@ -9,6 +9,6 @@ select
     method,
     n_rows,
     n_pairs,
-    len(twins) as n_twins,
+    n_twins,
     twin_share
 from {{ ref('int_twins') }}

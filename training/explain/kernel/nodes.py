@@ -76,13 +76,16 @@ def _add_leaves(nodes: Nodes, roots: np.ndarray, X: np.ndarray, sums: np.ndarray
         for row in range(len(X)):
             node = root
             while nodes.left[node] >= 0:
-                value = X[row, nodes.feature[node]]
-                if has_set(nodes, node) or np.isnan(value):
-                    goes_left = is_in_set(nodes, node, value)
-                else:
-                    goes_left = value <= nodes.threshold[node]
-                node = nodes.left[node] if goes_left else nodes.right[node]
+                is_left = goes_left(nodes, node, X[row, nodes.feature[node]])
+                node = nodes.left[node] if is_left else nodes.right[node]
             sums[row] += nodes.value[node]
+
+
+@inlined
+def goes_left(nodes: Nodes, node: int, value: float) -> bool:
+    if (len(nodes.edges) and has_set(nodes, node)) or np.isnan(value):
+        return is_in_set(nodes, node, value)
+    return value <= nodes.threshold[node]
 
 
 @inlined
