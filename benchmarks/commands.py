@@ -13,14 +13,14 @@ from benchmarks.measure import RASHOMON, best_time, cost_of, print_table
 from rashomon_lab.ingest.datasets.demo import demo_settings
 
 SIZES = (1, 10, 100)
-QUERY = "select feature, avg(abs(value)) from marts.shap_values group by all"
+QUERY = "select feature, avg(abs(value)) from marts.attributions group by all"
 
 
 def study_of_size(times: int, folder: Path) -> Path:
     """A study file for a panel of noisy copies of the demo."""
     path, settings = demo_settings()
     demo, rng = pd.read_csv(path), np.random.default_rng(0)
-    numbers = demo.select_dtypes("number")
+    numbers = demo.select_dtypes("number").drop(columns="workday")
     copies = [demo.assign(copy=0)] + [
         demo.assign(
             copy=k, **numbers + rng.normal(0, 0.1, numbers.shape) * numbers.std().to_numpy()
@@ -28,7 +28,7 @@ def study_of_size(times: int, folder: Path) -> Path:
         for k in range(1, times)
     ]
     pd.concat(copies).to_csv(folder / "data.csv", index=False)
-    settings = settings | {"data": "data.csv", "id": "copy"}
+    settings = settings | {"data": "data.csv", "id": "copy", "interactions": True}
     lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
     (folder / "study.toml").write_text("\n".join(lines))
     return folder / "study.toml"
@@ -47,6 +47,7 @@ def seconds_at(times: int) -> dict[str, float]:
         )
         lab.sql(f"select {keys}, val_mae from marts.model_scores").to_parquet(scores)
         leader = lab.sql("select feature from marts.features").iat[0, 0]
+        key = lab.sql("select max(key) from marts.attributions").iat[0, 0]
         commands = {
             "inspect": (study,),
             "import": ("--shap", shap, "--scores", scores, "--out", folder / "imported"),
@@ -54,12 +55,18 @@ def seconds_at(times: int) -> dict[str, float]:
             "dbt": ("run", *out),
             "report": out,
             "check": ("--top", leader, *out),
+            "check --among": ("--top", "weather", "--among", "weather,wind,humidity", *out),
+            "check --lowers": ("--lowers", "weather=rain", "--needs", "weather", *out),
+            "sign": ("rain", "--lowers", "weather=rain", *out),
+            "why": (key, *out),
             "sql": (QUERY, *out),
             "status": out,
         }
         for command, args in commands.items():
-            taken[f"`{command}`"] = cost_of(RASHOMON, command, *args, allowed=1).seconds
+            taken[f"`{command}`"] = cost_of(RASHOMON, command.split()[0], *args, allowed=1).seconds
         taken["`Lab.sql`"] = best_time(lambda: lab.sql(QUERY))[0]
+        taken["`Lab.check`"] = best_time(lambda: lab.check(lowers="humidity", steady=True))[0]
+        taken["`Lab.why`"] = best_time(lambda: lab.why(key))[0]
         taken["`Lab.verdict`"] = best_time(lab.verdict)[0]
         taken["`Lab.charts`"] = best_time(lambda: lab.charts()["importance"].to_dict())[0]
         return taken

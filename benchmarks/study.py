@@ -23,10 +23,10 @@ def run(data: Path, *options: Any) -> tuple[Cost, float]:
 
 def usual() -> list[str]:
     data = data_file("ETTh1.csv")
-    ours = run(data, "--target", "HUFL")[0].seconds
-    theirs = cost_of(sys.executable, "-m", "benchmarks.usual_way", "all", data, "HUFL").seconds
+    ours = run(data, "--target", "HUFL", "--seeds", 1)[0].seconds
+    theirs = cost_of(sys.executable, "-m", "benchmarks.usual_way", data, "HUFL").seconds
     return [
-        "`quick` on ETTh1",
+        "`quick` on ETTh1, one seed",
         f"{ours:.1f} s",
         f"{theirs:.1f} s with shap and pandas",
         f"{theirs / ours:.1f}× faster",
@@ -40,20 +40,20 @@ def against_fitting(name: str, data: Path, *options: Any) -> list[str]:
 
 
 def quick() -> list[str]:
-    return against_fitting("`quick` on ETTm1", data_file("ETTm1.csv.gz"))
+    return against_fitting("`quick` on ETTh1", data_file("ETTh1.csv"))
 
 
 def autogluon() -> list[str]:
-    options = ("--engine", "autogluon", "--seeds", 1, "--windows", 1)
-    return against_fitting("AutoGluon on ETTh1, one fit", data_file("ETTh1.csv"), *options)
+    options = ("--engine", "autogluon", "--seeds", 1, "--windows", 1, "--budget", 120)
+    return against_fitting("AutoGluon on ETTh1, one fit of 120 s", data_file("ETTh1.csv"), *options)
 
 
 def memory() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "million.parquet")
         hourly_panel(series=100, steps=10_000).to_parquet(path)
-        cost, fitting = run(path, "--target", "y", "--id", "series", "--seeds", 1)
-    name, peak = "`quick` on 1 million rows, one seed", f"{cost.gigabytes:.2f} GB at most"
+        cost, fitting = run(path, "--target", "y", "--id", "series", "--seeds", 1, "--windows", 2)
+    name, peak = "`quick` on 1 million rows, two fits", f"{cost.gigabytes:.2f} GB at most"
     return [name, f"{cost.seconds:.1f} s", f"{fitting:.1f} s of it fitting", peak]
 
 

@@ -1,6 +1,6 @@
-"""A `quick` study with only its fits, or as it is usually written: with shap and pandas.
+"""One seed of a `quick` study as it is usually written: with shap and pandas.
 
-python -m benchmarks.usual_way fit|all FILE TARGET
+python -m benchmarks.usual_way FILE TARGET
 """
 
 import sys
@@ -68,8 +68,8 @@ def summarise(fits: dict[tuple[int, int], tuple[pd.Series, pd.DataFrame]]) -> No
         print(eps, np.nanmean(within), np.mean(across))
 
 
-def main(work: str, file: str, target: str) -> None:
-    settings = Settings(target=target)
+def main(file: str, target: str) -> None:
+    settings = Settings(target=target, seeds=1)
     design = build_design(read_panel(Path(file), settings), settings)
     fits = {}
     # shap holds the interpreter's lock, so it gets processes, and with them the same cores.
@@ -78,8 +78,6 @@ def main(work: str, file: str, target: str) -> None:
             X, background = window.test.X[window.explained], window.background_X
             for seed in range(settings.seeds):
                 models = fit_all(window, seed, settings)
-                if work == "fit":
-                    continue
                 left = window.val.y - window.baseline.of(window.val.X)
                 errors = {name: m.predict(window.val.X) - left for name, m in models.items()}
                 mae = pd.DataFrame(errors).abs().mean()
@@ -87,8 +85,7 @@ def main(work: str, file: str, target: str) -> None:
                 explain = partial(importance, X=X, background=background, baseline=window.baseline)
                 values = dict(zip(names, pool.map(explain, map(models.get, names)), strict=True))
                 fits[seed, window.window_id] = (mae, pd.DataFrame(values))
-    if fits:
-        summarise(fits)
+    summarise(fits)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,11 @@ VIEW = ", ".join(KEYS)
 NO_MEMBER = "No member has a sound explanation in this view."
 NEEDS_ROWS = "This needs SHAP values and feature values by row, which this study does not have."
 
+NEEDS_VALUES = "This needs sound SHAP values by row, which this view does not have."
+# For the queries of an exhibit that is `by_row`.
+WINDOW = "study = $study and window_id = $window_id"
+FIT = f"{WINDOW} and engine = $engine and method = $method and seed = $seed and model = $model"
+SHOWCASE = "$study as study, $engine as engine, $method as method"
 UNITS = """coalesce((
     select ' SHAP values are in units of ' || units || '.' from marts.studies where study = $study
 ), '')"""

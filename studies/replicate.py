@@ -2,7 +2,7 @@
 
     python studies/replicate.py [--full | --auto] [--data-dir DIR]
 
-Run it again to resume. It ends by printing the tables of docs/replication.md.
+Run it again to resume. It ends by printing the tables of docs/evidence/replication.md.
 """
 
 import argparse
@@ -27,7 +27,7 @@ REDUCED = [
 ]
 
 AUTO = [
-    ("quick", ALL, {"form": "auto"}),
+    ("quick", ALL, {"form": "auto", "seeds": 2}),
     ("h2o", ["m4_monthly"], {"form": "auto", "seeds": 2}),
     ("autogluon", ["m4_monthly"], {"form": "auto", "seeds": 2, "budget": 120}),
 ]

@@ -119,14 +119,14 @@ def test_a_planted_claim_holds(lab, claim):
 @pytest.mark.parametrize(
     ("claim", "said"),
     [
-        ({"lowers": "promo"}, "Higher promo goes with a higher forecast of sales"),
+        ({"lowers": "promo"}, "the forecast of sales rises by"),
         ({"raises": "temp"}, "both rises and falls as temp"),
         ({"raises": "idle"}, "idle"),
         ({"lowers": "idle"}, "idle"),
         ({"raises": "display", "where": "region=south"}, "Where region=south"),
         ({"top": "idle", "among": "covariates"}, "idle ranks"),
         ({"top": "price", "among": "list_price"}, "price"),
-        ({"needs": "price"}, "list_price takes over its credit"),
+        ({"needs": "price"}, "Its credit goes to list_price"),
         ({"needs": "idle"}, "idle"),
         ({"interacts": ["promo", "temp"]}, "promo"),
         ({"raises": "promo", "lowers": "temp"}, "temp"),
@@ -216,7 +216,7 @@ def test_an_import_with_feature_values_gets_directions(lab):
 def test_the_summary_puts_levers_first(lab, capsys):
     lab.show()
     said = " ".join(capsys.readouterr().out.split())
-    assert 0 < said.index("goes with") < said.index("No good model does without target")
+    assert 0 < said.index("the forecast of") < said.index("does without past values of sales")
     assert "The direction of display depends on region" in said
     assert "cause" not in said
 

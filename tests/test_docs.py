@@ -14,7 +14,7 @@ import rashomon_lab
 from rashomon_lab.cli import app
 from tests.product import ROOT, rashomon
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page):
@@ -24,8 +24,15 @@ def blocks(page):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    assert "Verdict: " in rashomon("demo", cwd=folder).stdout
+    (folder / "printed.txt").write_text(rashomon("demo", cwd=folder).stdout)
     return folder
+
+
+def test_the_demo_prints_the_answer_in_the_readme(demo):
+    quoted = re.findall(r"^> (.*?)\\?$", PAGES[0].read_text(), re.M)
+    printed = re.sub(r"[\d.]+ ", "", " ".join((demo / "printed.txt").read_text().split()))
+    assert len(quoted) == 3
+    assert [each for each in quoted if re.sub(r"[\d.]+ ", "", each[:-1]) not in printed] == []
 
 
 # The recipes have a test of their own, on data whose answers are known.

@@ -46,7 +46,7 @@ def test_a_notebook_shows_progress_the_verdict_and_a_chart(notebook):
     assert "4 of 4" in progress
     assert "Warning" not in progress
     assert all(words in verdict for words in ("Verdict: ", "Your model", "contrary", "Constant"))
-    assert "Thin line" in chart[0].data["image/svg+xml"]
+    assert "The thin line" in chart[0].data["image/svg+xml"]
 
 
 def test_a_model_that_may_not_use_the_main_driver_stands_out(notebook):

@@ -156,3 +156,5 @@ def test_the_story_is_steady_until_the_models_learn_the_change(later, signed):
 def test_advice_after_a_change_gives_its_date(later):
     [advice] = later.sql("select advice from marts.verdicts").advice
     assert "2023-11-17" in advice
+    [reason] = later.sql("select reason from marts.verdicts").reason
+    assert "put price ahead of promo" in reason

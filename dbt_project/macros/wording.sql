@@ -9,7 +9,7 @@
     array_to_string(
         list_transform(
             regexp_extract_all(sentences[{{ code }}], '[{][a-z_]+[}]|[^{]+'),
-            lambda piece: if(piece[1] = '{', ({{ fields }})[piece[2:-2]], piece)
+            lambda piece: if(piece[1] = '{', {{ fields }}[piece[2:-2]], piece)
         ),
         ''
     )

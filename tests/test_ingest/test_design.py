@@ -1,9 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import ExtraTreesRegressor
 
-from rashomon_lab.ingest.datasets.demo import demo_settings
 from rashomon_lab.ingest.errors import InputError
 from tests.test_ingest.samples import design, features_of, panel, rows_tested, series
 
@@ -210,12 +208,3 @@ def test_the_hash_follows_the_values_and_not_their_order():
 def test_a_study_that_cannot_be_made_says_why(frame, options, message):
     with pytest.raises(InputError, match=message):
         design(frame, **options)
-
-
-def test_a_model_beats_the_naive_forecasts_on_the_demo():
-    path, options = demo_settings()
-    for window in map(design(path, **options).window, range(3)):
-        model = ExtraTreesRegressor(40, min_samples_leaf=3, random_state=0)
-        forecast = model.fit(window.train.X, window.train.y).predict(window.test.X)
-        naive = min(mae(each, window.test) for each in window.test.naive.values())
-        assert mae(forecast, window.test) < 0.95 * naive

@@ -76,7 +76,7 @@ def test_each_feature_names_its_variable_and_is_described():
     made = design(wandering(series(1200, "h")).rename(columns={"y": "sales"}), target="sales")
     table = made.features.set_index("feature")[["variable", "description"]].apply(tuple, axis=1)
     assert table["target_lag1"] == ("target", "the latest sales")
-    assert table["target_lag168"] == ("target", "sales a week earlier, against the latest")
+    assert table["target_lag168"] == ("target", "sales a week earlier (against the latest)")
     assert table["price_lag1"] == ("price", "the latest price")
     assert table["day_of_week"] == ("calendar", "the day of the week")
     assert table.is_unique

@@ -56,7 +56,12 @@ def test_every_column_of_a_mart_is_described_in_the_file(warehouse):
 
 
 def test_the_docs_name_every_mart():
-    pages = ("warehouse.md", "verdict.md", "claims.md", "monitoring.md")
+    pages = (
+        "reference/warehouse.md",
+        "reference/verdict.md",
+        "reference/claims.md",
+        "monitoring.md",
+    )
     text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
     assert [name for name in MARTS if f"{name}`" not in text] == []
 

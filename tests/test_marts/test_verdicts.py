@@ -14,10 +14,10 @@ from tests.test_marts import planted_studies as planted
 
 # The verdict, the depths at which the claim holds, and words of the reason.
 EXPECTED = {
-    "agreed": ("stable", [1, 2, 3], "a leads in every good model and every window. b comes next."),
-    "odd names": ("stable", [1, 2, 3], "{{ x }} comes next. Then comes 100%s."),
+    "agreed": ("stable", [1, 2, 3], "is a, in every good model and every window. Next comes b."),
+    "odd names": ("stable", [1, 2, 3], "Next comes {{ x }}. Then comes 100%s."),
     "four of five": ("stable", [1, 2, 3], "at least 80% of the good models"),
-    "three of four": ("partly_stable", [2, 3], "a and b lead in every good model"),
+    "three of four": ("partly_stable", [2, 3], "are a and b, in every good model"),
     "three and a blank": ("insufficient_evidence", [], "only 75% of the good models"),
     "unsound dissenter": ("partly_stable", [2, 3], "in no reliable order"),
     "two dissenters": ("partly_stable", [1, 2, 3], "too few models share the whole order"),
@@ -32,12 +32,12 @@ EXPECTED = {
     "lone": ("insufficient_evidence", [], "No fit has two"),
     "copies": ("insufficient_evidence", [], "only 2 good models"),
     "one family": ("stable", [1, 2, 3], "one family (trees)"),
-    "spell": ("partly_stable", [2], "a and b lead"),
-    "scattered": ("stable", [1, 2], "a leads"),
-    "sampled": ("partly_stable", [2], "a and b lead"),
+    "spell": ("partly_stable", [2], "drivers are a and b"),
+    "scattered": ("stable", [1, 2], "driver is a"),
+    "sampled": ("partly_stable", [2], "drivers are a and b"),
     "one row": ("insufficient_evidence", [], "too short"),
-    "clear": ("stable", [1, 2, 3], "x0 leads"),
-    "rmse": ("stable", [1, 2, 3], "x0 leads"),
+    "clear": ("stable", [1, 2, 3], "driver is x0"),
+    "rmse": ("stable", [1, 2, 3], "driver is x0"),
     "changing": ("partly_stable", [2, 3], "comes from refitting"),
     "outdated": ("partly_stable", [2, 3], "drivers seem to have changed"),
     "overlapping": ("insufficient_evidence", [], "too short"),
@@ -50,10 +50,10 @@ EXPECTED = {
     "by luck": ("no_skill", [], "could be chance"),
     "not always": ("no_skill", [], "but 5.3% higher in window 2 (2022-03-11 to 2022-09-26)"),
     "bad pick": ("no_skill", [], "higher"),
-    "duplicates": ("partly_stable", [2, 3], "x0 and x1 lead"),
-    "text copies": ("partly_stable", [2, 3], "x0 and x1 lead"),
+    "duplicates": ("partly_stable", [2, 3], "drivers are x0 and x1"),
+    "text copies": ("partly_stable", [2, 3], "drivers are x0 and x1"),
     "same hash": ("insufficient_evidence", [], "only one good model"),
-    "ic": ("stable", [1, 2, 3], "x0 leads"),
+    "ic": ("stable", [1, 2, 3], "driver is x0"),
     "negative ic": ("no_skill", [], "their IC is"),
     "ic of zero": ("no_skill", [], "a constant"),
 }
@@ -94,7 +94,7 @@ def test_a_planted_study_gets_its_verdict(headlines, claims, study):
 
 def test_advice_names_only_what_could_help(headlines):
     assert "--eps 0.2 has enough" in headlines.advice["far apart"]
-    assert "has enough" not in headlines.advice["one model"]
+    assert "--eps" not in headlines.advice["one model"]
     assert "row-level" in headlines.advice["scrambled"]
     assert "row-level" not in headlines.advice["spell"]
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import rashomon_lab
 from rashomon_lab.reports.charts import EXHIBITS
 from tests.product import rashomon
 from tests.test_reports.browsing import (
@@ -241,3 +244,16 @@ def test_the_command_exports_svg_and_png(lab, tmp_path):
     rashomon(*export, "--engine", "A")
     assert (tmp_path / "importance.png").read_bytes().startswith(b"\x89PNG")
     assert "u" in set(ET.parse(tmp_path / "importance.svg").getroot().itertext())
+
+
+def test_an_import_prints_only_its_own_studies(lab, tmp_path, capsys):
+    out = shutil.copytree(lab.out.folder, tmp_path / "out")
+    values, scores = (
+        pd.concat(pd.read_csv(out / file).assign(study=name) for name in ("one", "two"))
+        for file in ("v.csv", "s.csv")
+    )
+    rashomon_lab.import_shap(values, scores, out=out).show()
+    assert set(re.findall(r"^(.*) · [AB] ·|· quick ·", capsys.readouterr().out, re.M)) == {
+        "one",
+        "two",
+    }

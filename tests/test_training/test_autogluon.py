@@ -82,6 +82,9 @@ def test_stackers_are_sampled_on_a_part_of_the_rows_and_have_no_paths(fitted):
             < 1e-5
         )
         assert "path_dependent" not in each.explainers
+        # The same orders of the features, with every row predicted by AutoGluon itself.
+        plain = sample_shapley(each.predict, X, background, 5, 0)
+        assert np.abs(result.values - plain.values).mean() < 1e-3 * np.abs(plain.values).mean()
 
 
 def test_path_dependent_values_of_every_bag_add_up(fitted):

@@ -15,7 +15,7 @@ import rashomon_lab
 from rashomon_lab.warehouse import database
 from rashomon_lab.warehouse.schema import FORMAT
 from tests.product import finished_fits, rashomon, sales
-from tests.test_upgrade.folders import assert_marts_are_kept, tables, unpacked
+from tests.test_upgrade.folders import WORDS, assert_marts_are_kept, tables, unpacked
 
 SALES = ["--target", "sales", "--known", "price,promo", "--lags", 2, "--seeds", 2, "--windows", 2]
 SALES += ["--max-models", 5, "--explain-rows", 40, "--no-calendar", "--eps", "0.05,0.3"]
@@ -88,6 +88,7 @@ def test_its_saved_fits_rebuild_a_lost_warehouse(stored, tmp_path):
         old, new = (
             tables(each, "marts")[name].query("study == 'sales'") for each in (stored, tmp_path)
         )
+        old = old.drop(columns=WORDS, errors="ignore")
         pd.testing.assert_frame_equal(new[old.columns], old.reset_index(drop=True), atol=1e-9)
 
 

@@ -1,8 +1,6 @@
 """Predicting and explaining with AutoGluon's bags, weighted ensembles and stackers."""
 
 import hashlib
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
+from rashomon_lab.training.engines.autogluon_stacks import Bag, affordable_rows, bag_outputs
 from rashomon_lab.training.engines.candidate import Candidate, Task
 from rashomon_lab.training.explain.attribution import (
     Attribution,
@@ -21,8 +19,7 @@ from rashomon_lab.training.explain.attribution import (
     weighted_sum,
 )
 from rashomon_lab.training.explain.convert.numbers import log_odds
-from rashomon_lab.training.explain.exact import Restated, explain_pairs, restate, widened
-from rashomon_lab.training.explain.kernel.steps import predict_steps
+from rashomon_lab.training.explain.exact import explain_pairs, restate, widened
 from rashomon_lab.training.explain.methods import (
     SAMPLED_ROWS,
     along_paths,
@@ -30,7 +27,6 @@ from rashomon_lab.training.explain.methods import (
 )
 from rashomon_lab.training.explain.outputs import output_of
 from rashomon_lab.training.explain.sampling import Mixtures, sample_together
-from rashomon_lab.training.explain.trees import Trees
 
 TREES = {
     "LGBModel": "LightGBM",
@@ -42,9 +38,6 @@ TREES = {
 """The families whose preprocessing changes each column on its own, by AutoGluon's class."""
 BOOSTERS = ("LightGBM", "XGBoost", "CatBoost")
 """Those of them whose classifiers are sums in log-odds."""
-SAMPLING_SHARE = 0.05
-"""Of the budget, for sampling the stackers and networks of a fit."""
-FEWEST_SAMPLED_ROWS, TIMED_ROWS = 20, 2
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -72,8 +65,8 @@ class Models:
     predicted: list[tuple[np.ndarray, dict[str, np.ndarray]]] = field(default_factory=list)
     explained: dict[tuple[str, str, bytes], Attribution] = field(default_factory=dict)
     """By model, method and the digest of the rows."""
-    bases: dict[tuple[str, bytes], list[tuple[Restated, list[int]]]] = field(default_factory=dict)
-    """The folds of each bag that feeds a stacker, with our columns that they read."""
+    bases: dict[tuple[str, bytes], Bag] = field(default_factory=dict)
+    """The bags that feed a stacker, by name and the digest of the rows."""
 
     def candidates(self) -> list[Candidate]:
         names = self.predictor.model_names(can_infer=True)
@@ -201,9 +194,7 @@ class Models:
             raise NotApplicable("AutoGluon gave this model columns of its own")
         return rows, behind, columns
 
-    def _restated(
-        self, name: str, X: np.ndarray, background: np.ndarray
-    ) -> list[tuple[Restated, list[int]]]:
+    def _restated(self, name: str, X: np.ndarray, background: np.ndarray) -> Bag:
         """Converting trees is slow, so a bag that stackers will ask for is kept."""
         if (key := (name, _digest(X))) in self.bases:
             return self.bases[key]
@@ -251,7 +242,7 @@ class Models:
                     bags[base] = self._restated(base, X, background)
 
             def shortcut(mixtures: Mixtures) -> np.ndarray:
-                known = {base: self._walk(folds, mixtures) for base, folds in bags.items()}
+                known = {base: bag_outputs(bag, mixtures, self.task) for base, bag in bags.items()}
                 return self._predict_all(names, mixtures.table, known)
 
             sample = partial(
@@ -262,24 +253,8 @@ class Models:
                 seed=self.task.seed,
                 shortcut=shortcut,
             )
-            results = sample(self.task.options.sampled_rows or self._affordable(sample))
+            results = sample(self.task.options.sampled_rows or affordable_rows(sample, self.budget))
             self.explained |= {
                 (n, "interventional", rows): r for n, r in zip(names, results, strict=True)
             }
         return self.explained[name, "interventional", rows]
-
-    def _walk(self, folds: list[tuple[Restated, list[int]]], mixtures: Mixtures) -> np.ndarray:
-        """What AutoGluon would pass on to a stacker."""
-        outputs, steps = [], mixtures.turn.shape[2]
-        for fold, columns in folds:
-            assert isinstance(fold.terms, Trees) and fold.background is not None
-            tables = fold.X[mixtures.rows], fold.background, mixtures.turn[..., columns]
-            sums = predict_steps(fold.terms, *tables, steps, self.task.cores)[mixtures.at]
-            outputs.append(expit(sums) if self.task.is_classes else sums)
-        return np.mean(outputs, axis=0).astype(np.float32)
-
-    def _affordable(self, sample: Callable[[int], Any]) -> int:
-        started = time.perf_counter()
-        sample(TIMED_ROWS)
-        count = TIMED_ROWS * SAMPLING_SHARE * self.budget / (time.perf_counter() - started)
-        return int(np.clip(count, FEWEST_SAMPLED_ROWS, SAMPLED_ROWS))

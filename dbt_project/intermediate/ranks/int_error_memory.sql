@@ -1,7 +1,7 @@
 {{ config(materialized="ephemeral") }}
 
 -- Errors that persist make neighbouring training rows tell the same thing. `rows_as_one` is how many rows
--- then count as one, beyond those whose labels overlap: (1 + ρ) / (1 - ρ), as for the mean of an AR(1) series.
+-- then count as one, beyond those whose labels overlap: (1 + ρ) / (1 - ρ), as for an AR(1) series.
 with errors as (
     select
         study,

@@ -40,7 +40,8 @@ shifts as (
         earlier.share as share_before,
         later.share,
         later.share - earlier.share as shift,
-        earlier.variance + later.variance as member_variance
+        -- A change that only some members have learnt scatters them, and must not hide behind that.
+        earlier.variance + least(later.variance, 4 * nullif(earlier.variance, 0)) as member_variance
     from sides as earlier
     inner join sides as later using (set_id, window_id, feature_id, is_same_rows)
     where earlier.side = 'earlier' and later.side = 'later'

@@ -29,7 +29,7 @@ names as (
         name,
         case
             when is_target and name = 'target' and target is not null
-                then {{ say("'past_target'", "map { 'target': target }") }}
+                then replace(sentences['past_target'], '{target}', target)
             when is_calendar and name = 'calendar' then sentences['the_calendar']
             else name
         end as description

@@ -2,6 +2,10 @@ with templates as (
     {{ sentences() }}
 ),
 
+studies as (
+    select set_id, study from {{ ref('int_sets') }}
+),
+
 features as (
     select
         *,
@@ -13,7 +17,7 @@ features as (
         } as fields,
         {{ say("if(takes_the_lead, 'shift_to_the_lead', 'shift_of')") }} as part
     from {{ ref('int_share_shifts') }}
-    inner join (select set_id, study from {{ ref('int_sets') }}) using (set_id)
+    inner join studies using (set_id)
     inner join {{ described('feature', 'feature') }} using (study, feature)
     cross join templates
 ),

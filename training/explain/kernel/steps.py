@@ -79,4 +79,4 @@ def _add_changes(
                     states[kept, 2] = rest if is_leaf else span
                     states[kept, 3], states[kept, 4] = count, j
                     kept = np.uint32(kept + (count > 0))
-                live = kept
+                live = int(kept)
