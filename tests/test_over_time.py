@@ -150,7 +150,7 @@ def test_the_story_is_steady_until_the_models_learn_the_change(later, signed):
     shifts = later.sql("from marts.story_shifts order by window_id")
     assert list(shifts.window_id[shifts.moved]) == [5]
     assert shifts.is_same_rows.all()
-    assert "promo went from" in later.check(steady=True).message
+    assert "promo took the lead" in later.check(steady=True).message
 
 
 def test_advice_after_a_change_gives_its_date(later):

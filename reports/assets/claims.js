@@ -72,16 +72,16 @@ function showStudies() {
   const all = content.views.filter((each) => each.is_headline);
   const rows = all.map((each) => [
     link({ ...keysOf(each), at: "verdict" }, each.study),
+    words(each.verdict),
     each.engine,
     each.method,
     each.source,
-    words(each.verdict),
     each.n_sound,
     figure(each.skill, (x) => (["ic", "auc"].includes(each.metric) ? x.toFixed(3) : `${Math.round(100 * x)}%`)),
     rho(each.within_fit),
     rho(each.across_windows),
   ]);
-  const columns = ["Study", "Engine", "Method", "Source", "Verdict", "Good models", "Skill", "ρ in a fit", "ρ over time"];
+  const columns = ["Study", "Verdict", "Engine", "Method", "Source", "Good models", "Skill", "ρ in a fit", "ρ over time"];
   find("#studies").hidden = all.length < 2;
   find("#studies summary").textContent = `Compare all ${all.length} verdicts in this report`;
   find("#studies div").replaceChildren(table(columns, rows));

@@ -137,7 +137,8 @@ def test_a_missing_extra_is_named_before_any_training(monkeypatch, tmp_path):
 
 def test_classifiers_are_explained_in_log_odds_and_boosters_exactly(tmp_path):
     task = task_of_classes(tmp_path, sampled_rows=4)
-    task.options.__dict__["preset"] = [{"hyperparameters": SMALL, "num_bag_folds": 2}]
+    preset = {"hyperparameters": SMALL, "num_bag_folds": 2, "num_stack_levels": 1}
+    task.options.__dict__["preset"] = [preset]
     models, X, background = autogluon.fit(task), task.X[:30], task.X[100:110]
     exact = set()
     for each in models.candidates():
@@ -148,6 +149,10 @@ def test_classifiers_are_explained_in_log_odds_and_boosters_exactly(tmp_path):
             own = expit(logit(folds).mean(axis=0))
         np.testing.assert_allclose(expit(each.predict(X)), own, atol=1e-5)
         assert miss(result, each.predict, X) < 1e-4
+        if each.family == "Stacker":
+            plain = sample_shapley(each.predict, X, background, 4, task.seed)
+            # A last digit of a base's probability can tip a stacker's split.
+            assert np.abs(result.values - plain.values).mean() < 0.02 * np.abs(plain.values).mean()
         other_rows = X[20:]
         assert (
             miss(
