@@ -47,7 +47,11 @@ claims as (
     left join (select * rename (set_id as of_set, level as of_level) from names) as names
         on of_set = set_id and of_level = level
             and names.name = coalesce(directions.name, subject)
+    -- Where all features are covariates, the verdict has said which of them lead.
     where segment = 'all'
+        and (kind != 'among' or study in (
+            select study from marts.features where features.kind != 'covariate'
+        ))
         and (level = 'feature' or kind = 'needs' or (kind = 'among' and not exists (
             from marts.claims as f where f.set_id = c.set_id and f.kind = 'among' and f.holds
                 and f.level = 'feature' and f.segment = 'all'

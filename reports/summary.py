@@ -36,6 +36,7 @@ select grouped.verdict, grouped.reason
 from marts.group_verdicts as grouped
 inner join marts.verdicts using (study, set_id)
 where set_id = ? and verdicts.verdict != 'stable' and grouped.verdict in ('stable', 'partly_stable')
+    and not starts_with(verdicts.reason, grouped.reason)
     and study in (select study from marts.features group by study, feature_group having count() > 1)
 """
 AGREEMENT = """
@@ -76,7 +77,9 @@ def _of_set(warehouse: DuckDBPyConnection, key: SetKey, in_full: bool) -> Iterat
 
     def listed(sql: str) -> Iterator[Listing]:
         if found := rows(sql):
-            yield Listing([column[0] for column in warehouse.description], found)
+            kept = [n for n, cells in enumerate(zip(*found, strict=True)) if set(cells) != {""}]
+            names = [warehouse.description[n][0] for n in kept]
+            yield Listing(names, [tuple(row[n] for n in kept) for row in found])
 
     [(verdict, reason, *more)] = rows(
         "select verdict, reason, advice, not_checked from marts.verdicts where set_id = ?"

@@ -8,7 +8,7 @@ function showVerdict(sayable) {
   const summary = sayable
     .slice(0, SUMMARY_CLAIMS)
     .map((claim, n) => element("li", {}, claim.statement, " ", link({ at: `say-${n}` }, "Evidence")));
-  const differsByGroup = view.group_verdict && view.group_reason !== view.reason;
+  const differsByGroup = view.group_verdict && !view.reason.startsWith(view.group_reason);
   find("#verdict").className = view.verdict;
   find("#verdict").replaceChildren(
     element(
