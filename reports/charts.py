@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,7 @@ def charts(path: Path, feature: str | None = None, **narrowing: Any) -> Charts:
     return Charts(figures)
 
 
+@cache
 def specification(exhibit: Exhibit) -> dict[str, Any]:
     """Vega-Lite that lacks only the data set `rows`. Checking it is slow, and left to the tests."""
     with debug_mode(False):
@@ -102,7 +104,10 @@ def _picked(
     if not exhibit.picker:
         return rows
     if choice and exhibit.picker.label == "Feature":
-        return [row for row in rows if row["choice"] == choice]
+        # Where each level of a text is a choice, the first will do.
+        named = (r["choice"] for r in rows if f"{r['choice']} = ".startswith(f"{choice} = "))
+        first = next(named, None)
+        return [row for row in rows if row["choice"] == first]
     return [row for row in rows if row["is_usual"]]
 
 

@@ -89,7 +89,7 @@ def _caption(view: dict[str, Any], about: About) -> dict[str, Any]:
     barred = {"checks": (), "drivers": UNJUDGED}.get(about, (*UNJUDGED, "unstable"))
     warning = f"Do not present this chart. {HEADINGS[verdict]}." if verdict in barred else None
     where = str(SetKey(*(view[key] for key in (*KEYS, "set_id"))))
-    judged = warning or f"The verdict on the ranking of {level}: {HEADINGS[verdict]}."
+    judged = warning or f"{HEADINGS[verdict]}. That is the verdict on the ranking of {level}."
     return {
         "prefix": "Do not present: " if warning else "",
         "colour": RED if warning else INK,

@@ -142,7 +142,7 @@ def test_a_saved_chart_has_its_own_title_caption_and_name(page, lab):
     assert verdict != lab.verdict()["verdict"][0]
     assert name.endswith("温度-quick-interventional-0.05-group_importance.svg")
     assert "by group of features" in text
-    assert f"ranking of groups: {verdict.replace('_', ' ')}:" in text.lower()
+    assert re.search(rf"{verdict.replace('_', ' ')}: .* ranking of groups", text.lower())
     assert "95% interval" in text
 
     name, text = saved(page, "overview")
