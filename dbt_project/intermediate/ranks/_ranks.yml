@@ -1,4 +1,6 @@
 models:
+  - name: int_residual_blocks
+    description: Sums of the best models' SHAP values and test errors, in each block of time.
   - name: int_error_memory
     description: How far the best models' validation errors persist. One row per study and engine.
   - name: int_scopes

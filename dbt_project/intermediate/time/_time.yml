@@ -1,4 +1,6 @@
 models:
+  - name: int_member_shifts
+    description: How far each feature's share moved from one window's members to the next, and their scatter.
   - name: int_same_row_shares
     description: One row per explanation, side and feature.
   - name: int_same_row_pairs

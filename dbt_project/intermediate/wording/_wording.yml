@@ -1,4 +1,10 @@
 models:
+  - name: int_reliance_phrases
+    description: The sentences and the fields of each claim that a variable is needed.
+  - name: int_effect_phrases
+    description: The sentences and the fields of each claim about a direction.
+  - name: int_rank_phrases
+    description: The sentence and the fields of each claim about the order.
   - name: int_tier_codes
     description: One row per set_id, level and leading tier, with the code of its sentence.
   - name: int_verdict_codes

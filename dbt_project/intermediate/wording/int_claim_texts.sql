@@ -3,88 +3,16 @@ with templates as (
     {{ sentences() }}
 ),
 
-leaders as (
-    select *, list(described) over (partition by scope_id order by position) as names
-    from {{ ref('int_named_ranks') }}
-    where is_claim and position <= {{ var('verdict_depth') }}
-),
-
 ranks as (
-    select
-        set_id, level, segment_id, support, margin_to_noise, objection,
-        if(among = 'all', 'top', 'among') as kind,
-        array_to_string(features, ',') as subject,
-        kind || if(position = 1, '_one', '_several') as code,
-        map { 'subject': {{ in_words('names') }} } as own_fields
-    from leaders
-    cross join templates
+    select * from {{ ref('int_rank_phrases') }}
 ),
 
 effects as (
-    select
-        set_id, claims.level, segment_id, support, margin_to_noise, objection, kind,
-        concat(feature, '=' || label) as subject,
-        case when objection is null and sharer is not null then 'shares_credit' end as caveat,
-        case
-            when direction = 'disputed'
-                then if(effect_min < 0 and effect_max > 0, 'disputed_sign', 'disputed_shape')
-            when direction = 'none' and objection = 'disagreement' then 'no_direction'
-            when kind = 'bends' then kind
-            when label is not null then kind || '_level'
-            else kind
-        end as code,
-        code similar to '(raises|lowers).*' as has_size,
-        case
-            when has_size then if(effect_min < 0 and effect_max > 0, 'signed_range', 'size_range')
-            when direction = 'disputed' then if(label is null, 'disputed_range', 'disputed_range_level')
-            when code = 'no_direction' then 'signed_range'
-        end as figures,
-        points is not null and has_size as has_points,
-        map {
-            'points': printf('%.1f', abs(points)),
-            'subject': concat(own.described, ' = ' || label),
-            'feature': own.described,
-            'label': label,
-            'units': coalesce(target_units, sentences['unknown_units']),
-            'other': coalesce(other.described, lender, sharer),
-            'size': {{ figure('abs(effect)') }},
-            'size_min': {{ figure("if(kind = 'lowers', 0 - effect_max, effect_min)") }},
-            'size_max': {{ figure("if(kind = 'lowers', 0 - effect_min, effect_max)") }},
-            {% for name in ['low_value', 'high_value', 'effect_min', 'effect_max'] %}
-                '{{ name }}': {{ figure(name) }}{{ ',' if not loop.last }}
-            {% endfor %}
-        } as own_fields
-    from {{ ref('int_effect_claims') }} as claims
-    inner join {{ ref('int_sets') }} as sets using (set_id)
-    inner join {{ ref('stg_studies') }} using (study)
-    left join {{ ref('int_effect_points') }} using (set_id, subject_id, segment_id)
-    inner join {{ ref('int_names') }} as own
-        on sets.study = own.study and claims.level = own.level and feature = own.name
-    left join {{ ref('int_names') }} as other
-        on sets.study = other.study and other.level = 'feature' and coalesce(lender, sharer) = other.name
-    cross join templates
+    select * from {{ ref('int_effect_phrases') }}
 ),
 
 reliance as (
-    select
-        set_id, 'variable' as level, 0 as segment_id, support, margin_to_noise, objection,
-        'needs' as kind,
-        variable as subject,
-        'needs_' || status as code,
-        case when status not in ('unused', 'untried') then 'refit_rise' end as figures,
-        case when status = 'replaceable' and credit_goes_to is not null then 'refit_heir' end as caveat,
-        map {
-            'subject': variable_described,
-            'other': credit_goes_to_described,
-            'tolerance': printf('%g%%', 100 * eps),
-            {% for name in ['rise', 'rise_low', 'rise_high'] %}
-                '{{ name }}': {{ change(name) }}{{ ',' if not loop.last }}
-            {% endfor %}
-        } as own_fields
-    from {{ ref('int_reliance_claims') }}
-    inner join {{ ref('int_sets') }} using (set_id)
-    inner join {{ described('variable', 'variable') }} using (study, variable)
-    left join {{ described('variable', 'credit_goes_to') }} using (study, credit_goes_to)
+    select * from {{ ref('int_reliance_phrases') }}
 ),
 
 interactions as (
