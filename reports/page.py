@@ -14,7 +14,7 @@ import vl_convert
 from markupsafe import Markup
 
 from rashomon_lab.reports import advice
-from rashomon_lab.reports.charts import specification
+from rashomon_lab.reports.charts import EXHIBITS, specification
 from rashomon_lab.reports.exhibit import Exhibit, Rows, calls, fetch
 from rashomon_lab.reports.findings import FINDINGS
 from rashomon_lab.reports.recipe import Recipes
@@ -44,6 +44,12 @@ def write_report(path: Path, report: Path, recipes: Recipes) -> None:
         ranking=RANKING, parts=PARTS, content=content, vega=Markup(_vega())
     )
     _write(report, html)
+
+
+def prepare_charts() -> None:
+    """Do the part of the next page that needs no data."""
+    for exhibit in EXHIBITS.values():
+        specification(exhibit)
 
 
 def _vega() -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
@@ -33,19 +33,34 @@ _INSTANCE = ":memory:rashomon"
 _UNSIGNED = "= project_digest"
 _ONE_AT_A_TIME = threading.RLock()
 
+_QUIET = ("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-write-json")
 _BUILD = (
     *("build", "--select", "resource_type:seed", "resource_type:model", "tag:guard"),
     *("--indirect-selection", "empty"),
-    *("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-write-json"),
+    *_QUIET,
 )
+_PARSED: dict[Path, Any] = {}
+"""By work folder: a manifest that waits for its one build."""
+
+
+def parse_ahead(work_dir: Path) -> None:
+    """For the next `refresh` in this folder. A fault is left for that to find."""
+    with _ONE_AT_A_TIME, suppress(OSError), _shared_parse(work_dir):
+        if (result := _invoke(["parse", *_QUIET], work_dir)).success:
+            _PARSED.clear()
+            _PARSED[work_dir] = result.result
 
 
 def refresh(path: Path, work_dir: Path, variables: str | None = None) -> None:
     """Rebuild every mart. `variables` is YAML that overrides the project's vars for this build."""
     with _uncollected(), _held(path, work_dir) as connection:
         mark_stale(connection)
-        with _shared_parse(work_dir / "target" / "partial_parse.msgpack"):
-            result = _invoke([*_BUILD, *(["--vars", variables] if variables else [])], work_dir)
+        parsed = _PARSED.pop(work_dir, None)
+        with _shared_parse(work_dir):
+            if variables:
+                result = _invoke([*_BUILD, "--vars", variables], work_dir)
+            else:
+                result = _invoke(_BUILD, work_dir, parsed)
         if result.exception and not isinstance(result.exception, Exception):  # Such as Ctrl-C.
             raise result.exception
         if not result.success:
@@ -119,7 +134,7 @@ def _held(path: Path, work_dir: Path) -> Iterator["DuckDBPyConnection"]:
             DuckDBConnectionManager.close_all_connections()
 
 
-def _invoke(args: Sequence[str], work_dir: Path) -> "dbtRunnerResult":
+def _invoke(args: Sequence[str], work_dir: Path, manifest: Any = None) -> "dbtRunnerResult":
     from dbt.cli.main import dbtRunner
     from dbt_common.events.event_manager_client import cleanup_event_logger
 
@@ -140,7 +155,7 @@ def _invoke(args: Sequence[str], work_dir: Path) -> "dbtRunnerResult":
     }
     os.environ.update(settings)
     try:
-        return dbtRunner().invoke(list(args))
+        return dbtRunner(manifest).invoke(list(args))
     finally:
         cleanup_event_logger()
         for name in settings:
@@ -149,8 +164,9 @@ def _invoke(args: Sequence[str], work_dir: Path) -> "dbtRunnerResult":
 
 
 @contextmanager
-def _shared_parse(parse: Path) -> Iterator[None]:
+def _shared_parse(work_dir: Path) -> Iterator[None]:
     """Start a new folder from the user's latest parse. dbt itself checks what of it still holds."""
+    parse = work_dir / "target" / "partial_parse.msgpack"
     key = hashlib.sha256(os.fsencode(PROJECT)).hexdigest()[:12]
     cached = platformdirs.user_cache_path("rashomon-lab") / f"dbt-parse-{key}.msgpack"
     is_new = not parse.exists()

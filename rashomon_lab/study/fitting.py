@@ -69,7 +69,7 @@ def fit_missing(
         counter = bar.add_task("Fitting", total=len(missing))
         for count, (job, outcome) in enumerate(run_jobs(jobs(workers.cores), workers), 1):
             if count == 1:
-                end.callback(preload().join)
+                end.callback(preload(out).join)
             name = f"{job.engine}, seed {job.seed}, window {job.window.window_id}"
             folder = plans[job.engine].folder(out.results, (job.seed, job.window.window_id))
             if isinstance(outcome, BaseException):

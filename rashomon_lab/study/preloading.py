@@ -1,22 +1,20 @@
 """Preparing what follows the fits while they run."""
 
-from importlib import import_module
 from threading import Thread
 
-LATER = ("dbt.cli.main", "dbt.adapters.duckdb", "rashomon_lab.reports.page")
+from rashomon_lab.output import Output
 
 
-def preload() -> Thread:
+def preload(out: Output) -> Thread:
     """For after the first fit, when the engines have imported what they need."""
-    thread = Thread(target=_prepare, daemon=True)
+    thread = Thread(target=_prepare, args=[out], daemon=True)
     thread.start()
     return thread
 
 
-def _prepare() -> None:
-    for name in LATER:
-        import_module(name)
-    from rashomon_lab.reports.charts import EXHIBITS, specification
+def _prepare(out: Output) -> None:
+    from rashomon_lab.reports.page import prepare_charts
+    from rashomon_lab.warehouse.dbt import parse_ahead
 
-    for exhibit in EXHIBITS.values():
-        specification(exhibit)
+    parse_ahead(out.dbt)
+    prepare_charts()
