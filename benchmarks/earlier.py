@@ -35,6 +35,8 @@ def first_release() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        for checkout in (Path(folder), ROOT):  # The first run of each compiles and parses.
+            wait(checkout)
         yield Path(folder)
 
 
@@ -62,8 +64,7 @@ def wait(checkout: Path) -> float:
 
 
 def waits(checkouts: list[Path]) -> Iterator[list[str]]:
-    # The first run of each compiles and parses.
-    runs = [list(map(wait, checkouts)) for _ in range(REPEATS + 1)][1:]
+    runs = [list(map(wait, checkouts)) for _ in range(REPEATS)]
     yield compared("from the last fit to the verdict, s", *map(median, zip(*runs, strict=True)))
 
 

@@ -81,6 +81,7 @@ def fill(path: Path, n_values: int) -> None:
     schema = Path(__file__).parents[1] / "warehouse" / "migrations" / "1_first_schema.sql"
     sizes = {"fits": FITS, "models": MODELS, "features": FEATURES}
     with duckdb.connect(path) as connection:
+        connection.execute("set enable_progress_bar = false")
         connection.execute(schema.read_text("utf-8"))
         connection.execute(FILL.format(rows=-(-n_values // (FITS * MODELS * FEATURES)), **sizes))
     with writing(path):

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import rashomon_lab
-from benchmarks.earlier import ROOT, first_release, wait
+from benchmarks.earlier import ROOT, first_release
 from benchmarks.forecasters import auto_ets, mlforecast
 from benchmarks.measure import DATA, RASHOMON, cost_of, print_table
 from rashomon_lab.ingest.clean.panel import read_panel
@@ -130,8 +130,6 @@ def main() -> None:
     columns = ["data", "form", "`quick`", *PEERS, "verdict", "members", "seconds", "time ratio"]
     means: dict[str, list[list[float]]] = {}
     with first_release() as earlier:
-        for checkout in (earlier, ROOT):  # The first run of each compiles and parses.
-            wait(checkout)
         for title, sets in (("The eleven", ELEVEN), ("Held out", HELD_OUT)):
             if chosen := {
                 k: v for k, v in sets.items() if any(n in k for n in given.names or [""])
