@@ -17,7 +17,7 @@ from rashomon_lab.warehouse.dbt import refresh
 
 FITS, MODELS, FEATURES = 300, 12, 20
 PARTS = {"row_reasons": "where study = 'study 0'"}
-"""The whole of this one sorts every SHAP value three times for each ε."""
+"""The whole of this one sorts every SHAP value four times for each ε."""
 
 # Studies of the default shape: 3 seeds by 3 windows; 8 lags, 4 calendar features and 8 covariates.
 FILL = """
