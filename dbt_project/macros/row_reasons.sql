@@ -4,12 +4,13 @@ reasons, each with its sign. It is judged like any claim, with the noise of the 
 that of the explained ones. `sample` may name a relation of the (set_id, window_id, row_id) to judge,
 of which only the reasons that can hold are then given.
 
-Every step is partitioned by the row and reads the one before just once, so a query for one row reads only it.
+Every step is partitioned by the row and reads the one before just once, so a query for one row or one
+study reads only that. No aggregate keeps its values, as a median would, since those cannot spill to disk.
 #}
 {% macro row_reasons(sample=none) -%}
-{% set row = 'set_id, window_id, row_id' %}
+{% set row = 'study, set_id, window_id, row_id' %}
 with members as {{ 'materialized' if sample }} (
-    select set_id, study, window_id, explanation_id, model_id{{ ', row_id' if sample }}
+    select set_id, study, window_id, explanation_id{{ ', row_id' if sample }}
     from {{ ref('int_members') }}
     {% if sample %}inner join {{ sample }} using (set_id, window_id){% endif %}
     where is_distinct and is_sound and has_rows
@@ -17,7 +18,7 @@ with members as {{ 'materialized' if sample }} (
 
 own_ranks as (
     select
-        {{ row }}, study, explanation_id, model_id, feature_id, value,
+        {{ row }}, explanation_id, feature_id, value,
         row_number() over (partition by {{ row }}, explanation_id order by abs(value) desc, feature_id)
             as own_rank,
         median(value) over (partition by {{ row }}, feature_id) as middle
@@ -42,15 +43,12 @@ votes as (
 
 features as (
     select
-        {{ row }}, study, feature_id, rank, middle,
+        {{ row }}, feature_id, rank, middle,
         min(value) as least_value,
         max(value) as most_value,
         min(own_rank) as min_rank,
         max(own_rank) as max_rank,
         count(*) filter (agrees) as n_agreeing,
-        median(prediction) as prediction,
-        min(prediction) as least_prediction,
-        max(prediction) as most_prediction,
         favg(importance) as usual_size,
         -- The training rows leave a value as uncertain as a mean |SHAP|, and more so where it is larger.
         greatest(1, abs(middle) / nullif(usual_size, 0)) as leverage
@@ -60,8 +58,7 @@ features as (
         from {{ ref('int_importances') }}
         where level = 'feature'
     ) using (explanation_id, feature_id)
-    left join (select * from {{ ref('stg_predictions') }} where period = 'test') using (model_id, row_id)
-    group by {{ row }}, study, feature_id, rank, middle
+    group by {{ row }}, feature_id, rank, middle
 ),
 
 gaps as (

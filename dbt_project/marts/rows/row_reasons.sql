@@ -2,6 +2,18 @@
 
 with reasons as (
     {{ row_reasons() }}
+),
+
+forecasts as (
+    select
+        study, set_id, window_id, row_id,
+        median(prediction) as prediction,
+        min(prediction) as least_prediction,
+        max(prediction) as most_prediction
+    from {{ ref('int_members') }}
+    inner join {{ ref('stg_predictions') }} using (model_id)
+    where is_distinct and is_sound and has_rows and period = 'test'
+    group by all
 )
 
 select
@@ -32,12 +44,13 @@ select
     {% for name, source in [('', ''), ('_min', 'least_'), ('_max', 'most_')] %}
         case
             when task = 'classification' and prediction is not null
-                then {{ probability('reasons.' ~ source ~ 'prediction') }}
+                then {{ probability('forecasts.' ~ source ~ 'prediction') }}
         end as probability{{ name }},
     {% endfor %}
     case when spread is null then units else target_units end as units,
     set_id
 from reasons
+left join forecasts using (study, set_id, window_id, row_id)
 inner join {{ ref('int_sets') }} as sets using (set_id, study)
 inner join {{ ref('stg_studies') }} using (study)
 inner join {{ ref('stg_features') }} using (study, feature_id)
