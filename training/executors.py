@@ -1,7 +1,9 @@
 """Where jobs run: in this process, in local processes or on a Dask cluster."""
 
 import os
+import pickle
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import loky
@@ -32,6 +35,7 @@ class Workers:
     """For each job."""
     check: Callable[[], None] = lambda: None
     """Raises if the workers are lost. Dask never ends a job whose result was on its way then."""
+    run: Callable[[Job], Any] = run_job
 
 
 class _ThisProcess(Executor):
@@ -58,7 +62,7 @@ def local_workers(processes: int) -> Iterator[Workers]:
         )
 
     try:
-        yield Workers(pool, processes, cores)
+        yield Workers(pool, processes, cores, run=_run_to_file)
     finally:
         pool().shutdown(kill_workers=True)  # type: ignore[call-arg]
 
@@ -98,7 +102,7 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
     running: dict[Future, tuple[Job, int]] = {}
     while True:
         for job in islice(waiting, workers.slots and workers.slots - len(running)):
-            running[workers.executor().submit(run_job, job)] = (job, 1)
+            running[workers.executor().submit(workers.run, job)] = (job, 1)
         if not running:
             return
         while not (done := wait(running, timeout=1, return_when=FIRST_COMPLETED).done):
@@ -108,9 +112,33 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
             job, attempt = running.pop(future)
             error = future.exception()
             if error and attempt < ATTEMPTS and not isinstance(error, ValueError):
-                running[workers.executor().submit(run_job, job)] = (job, attempt + 1)
+                running[workers.executor().submit(workers.run, job)] = (job, attempt + 1)
             else:
                 yield job, error or future.result()
+
+
+def _run_to_file(job: Job) -> "_ResultFile":
+    """A worker that died while it sent a large result would leave the pool waiting for the rest."""
+    result = run_job(job)
+    with tempfile.NamedTemporaryFile(dir=job.scratch, prefix="rashomon-", delete=False) as file:
+        pickle.dump(result, file)
+    return _ResultFile(file.name)
+
+
+@dataclass(frozen=True)
+class _ResultFile:
+    """It arrives in the parent as the result that the file holds."""
+
+    path: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _take_result, (self.path,)
+
+
+def _take_result(path: str) -> Any:
+    result = pickle.loads(Path(path).read_bytes())
+    os.unlink(path)
+    return result
 
 
 def _end_with_parent(parent: int) -> None:
