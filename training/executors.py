@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import signal
 import tempfile
 import threading
@@ -120,24 +121,24 @@ def run_jobs(jobs: Iterable[Job], workers: Workers) -> Iterator[tuple[Job, Table
 def _run_to_file(job: Job) -> "_ResultFile":
     """A worker that died while it sent a large result would leave the pool waiting for the rest."""
     result = run_job(job)
-    with tempfile.NamedTemporaryFile(dir=job.scratch, prefix="rashomon-", delete=False) as file:
-        pickle.dump(result, file)
-    return _ResultFile(file.name)
+    path = Path(tempfile.mkdtemp(prefix="rashomon-", dir=job.scratch), "result.pickle")
+    path.write_bytes(pickle.dumps(result))
+    return _ResultFile(path)
 
 
 @dataclass(frozen=True)
 class _ResultFile:
     """It arrives in the parent as the result that the file holds."""
 
-    path: str
+    path: Path
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _take_result, (self.path,)
 
 
-def _take_result(path: str) -> Any:
-    result = pickle.loads(Path(path).read_bytes())
-    os.unlink(path)
+def _take_result(path: Path) -> Any:
+    result = pickle.loads(path.read_bytes())
+    shutil.rmtree(path.parent)
     return result
 
 

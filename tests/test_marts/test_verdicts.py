@@ -39,7 +39,7 @@ EXPECTED = {
     "clear": ("stable", [1, 2, 3], "driver is x0"),
     "rmse": ("stable", [1, 2, 3], "driver is x0"),
     "changing": ("partly_stable", [2, 3], "comes from refitting"),
-    "outdated": ("partly_stable", [2, 3], "drivers seem to have changed"),
+    "outdated": ("partly_stable", [2, 3], "The doubt starts after that"),
     "overlapping": ("insufficient_evidence", [], "too short"),
     "noise": ("no_skill", [], "do not clearly beat"),
     "by a hair": (
