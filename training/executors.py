@@ -34,9 +34,9 @@ class Workers:
     """Jobs to hand out at a time, since each holds a window in memory. None for all."""
     cores: int | None
     """For each job."""
+    run: Callable[[Job], Any]
     check: Callable[[], None] = lambda: None
     """Raises if the workers are lost. Dask never ends a job whose result was on its way then."""
-    run: Callable[[Job], Any] = run_job
 
 
 class _ThisProcess(Executor):
@@ -53,7 +53,7 @@ class _ThisProcess(Executor):
 def local_workers(processes: int) -> Iterator[Workers]:
     cores = loky.cpu_count() // processes
     if processes == 1:
-        yield Workers(_ThisProcess, 1, cores)
+        yield Workers(_ThisProcess, 1, cores, run_job)
         return
 
     def pool() -> Executor:
@@ -63,7 +63,7 @@ def local_workers(processes: int) -> Iterator[Workers]:
         )
 
     try:
-        yield Workers(pool, processes, cores, run=_run_to_file)
+        yield Workers(pool, processes, cores, _run_to_file)
     finally:
         pool().shutdown(kill_workers=True)  # type: ignore[call-arg]
 
@@ -88,7 +88,7 @@ def dask_workers(scheduler: str) -> Iterator[Workers]:
 
     with client:
         try:
-            yield Workers(executor, None, None, check)
+            yield Workers(executor, None, None, run_job, check)
         except CancelledError:  # Dask cancels every job when it loses its scheduler.
             raise RuntimeError(
                 f"The Dask scheduler at {scheduler} was lost, or it cancelled the fits. Finished "
