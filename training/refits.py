@@ -63,24 +63,30 @@ def add_refits(assessment: Assessment, task: Task, of_quick: dict[str, Candidate
 def _best(
     assessment: Assessment, task: Task, of_quick: dict[str, Candidate]
 ) -> tuple[str, Candidate] | None:
-    """The name and the model of the single recipe that does best on validation rows."""
+    """The name and the model of the single recipe that does best on validation rows.
+
+    One that is barred from some columns could miss a stand-in, and make a variable seem needed.
+    """
     window, scored = assessment.window, assessment
-    if not of_quick:
-        options = task.options.model_copy(update={"max_models": STAND_IN_MODELS})
-        remainder, scored = (
-            without_baseline(replace(task, options=options), window.baseline),
-            Assessment(window),
-        )
-        with quick.search(remainder) as found:
-            for model in found:
-                scored.predict(with_baseline(model, window.baseline))
     recipes = {
         model.name: recipe for recipe, model in of_quick.items() if model.family != blends.FAMILY
     }
-    forecasts = {n: each for n, each in scored.validation.items() if n in recipes or not of_quick}
+    if not of_quick:
+        options = task.options.model_copy(update={"max_models": STAND_IN_MODELS})
+        remainder = without_baseline(replace(task, options=options), window.baseline)
+        scored = Assessment(window)
+        with quick.search(remainder) as found:
+            for model in found:
+                scored.predict(with_baseline(model, window.baseline))
+        recipes = {name: name for name in scored.validation}
+    forecasts = {
+        name: each
+        for name, each in scored.validation.items()
+        if name in recipes and quick.sees_all_columns(recipes[name], task)
+    }
     if not (names_of_best := near_best(window.val, forecasts, 0, task.trained_for)):
         return None
-    recipe = recipes.get(min(names_of_best), min(names_of_best))
+    recipe = recipes[min(names_of_best)]
     if of_quick:
         return recipe, of_quick[recipe]
     model = with_baseline(quick.refit(recipe, remainder), window.baseline)

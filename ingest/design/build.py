@@ -1,6 +1,6 @@
 """Clean series to features and leak-free rolling windows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -136,11 +136,8 @@ class Design:
             background=background,
             background_X=matrix.background,
             baseline=baseline,
-            seasonal_changes=tuple(
-                column
-                for column, each in enumerate(self.planned)
-                if each.reading == "change" and self.form == "relative"
-            ),
+            seasonal_changes=self._columns(lambda each: each.reading == "change"),
+            past_levels=self._columns(lambda each: each.is_past_level),
             extra=extra,
             named=named,
             is_ordered=self.is_ordered,
@@ -153,6 +150,11 @@ class Design:
         )
         tables = window_tables(window, split, self.panel, self.timeline, matrix.shown, matrix.texts)
         return replace(window, tables=tables)
+
+    def _columns(self, is_wanted: Callable[[Feature], bool]) -> tuple[int, ...]:
+        """None but in the relative form."""
+        planned = self.planned if self.form == "relative" else []
+        return tuple(column for column, each in enumerate(planned) if is_wanted(each))
 
     def _previous_rows(self, window_id: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Explained rows of the window before: their ids there, and their positions in `rows`."""

@@ -38,6 +38,13 @@ class Feature:
     is_numbered: bool = False
     """Whether its text levels are just numbered, since their effect on the label would be nil."""
 
+    @property
+    def is_past_level(self) -> bool:
+        """The target's latest reading, or a lagged covariate that is not static."""
+        if self.kind == "covariate":
+            return self.back > 0 and self.reading != "latest"
+        return self.reading == "latest"
+
 
 def plan_features(
     panel: Panel, options: DesignOptions, static: list[str], is_scaled: bool, is_relative: bool

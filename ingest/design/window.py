@@ -77,6 +77,8 @@ class Window:
     baseline: Baseline = Baseline()
     seasonal_changes: tuple[int, ...] = ()
     """In the relative form, the columns of the same change a season earlier."""
+    past_levels: tuple[int, ...] = ()
+    """In the relative form, the columns of the latest reading and of lagged covariates."""
     extra: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     """Those of `explained` that are not of the even sample, but fill small segments."""
     named: np.ndarray = field(default_factory=lambda: np.zeros(0, int))

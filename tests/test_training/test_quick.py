@@ -63,6 +63,17 @@ def test_the_seasonal_recipe_repeats_a_peak_larger_than_any_that_it_learnt_from(
     assert quick.refit("lightgbm_seasonal", given, without=[3]).predict(peak).mean() < 5
 
 
+def test_the_recipe_of_changes_does_not_expect_a_high_level_to_fall_back(tmp_path):
+    given = task(tmp_path)
+    given = replace(given, y=-given.X[:, 3] + 0.1 * (given.y - 50), past_levels=(3,))
+    high = LATER_X.copy()
+    high[:, 3] = 30
+    assert quick.refit("lightgbm", given).predict(high).mean() < -1
+    model = quick.refit("lightgbm_changes", given)
+    np.testing.assert_array_equal(model.predict(high), model.predict(LATER_X))
+    assert not quick.sees_all_columns("lightgbm_changes", given)
+
+
 def test_every_family_is_explained_as_brute_force_does(searched):
     by_family = {each.family: each for each in searched[1].values()}
     assert {"Hybrid", "Blend", "Linear", "XGBoost", "ExtraTrees"} <= set(by_family)

@@ -44,6 +44,8 @@ class Task:
     """The text itself, by the column of X that codes it."""
     seasonal_changes: tuple[int, ...] = ()
     """The columns that say what the label, less the latest reading, was a season earlier."""
+    past_levels: tuple[int, ...] = ()
+    """Where the label is a change, the columns that are not: as in `Window`."""
 
     @classmethod
     def of(
@@ -57,6 +59,7 @@ class Task:
             is_ordered=window.is_ordered,
             levels=rows.levels,
             seasonal_changes=window.seasonal_changes,
+            past_levels=window.past_levels,
         )
 
     @property

@@ -6,11 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from rashomon_lab.training.engines.candidate import Candidate, Failure, Task
-from rashomon_lab.training.engines.quick.fitting import (
-    find_rounds,
-    fit_first,
-    fit_variation,
-)
+from rashomon_lab.training.engines.quick.fitting import find_rounds, fit_first, fit_variation
 from rashomon_lab.training.engines.quick.model import as_candidate
 from rashomon_lab.training.engines.quick.recipes import RECIPES, Recipe, recipe_named
 from rashomon_lab.training.engines.quick.rounds import Search
@@ -18,7 +14,7 @@ from rashomon_lab.training.options import TrainingOptions
 
 LIBRARIES = ("lightgbm", "xgboost", "scikit-learn")
 SETTINGS = ("max_models",)
-CATALOGUE = 3
+CATALOGUE = 4
 
 
 def check(options: TrainingOptions) -> None:
@@ -50,6 +46,12 @@ def refit(name: str, task: Task, without: Collection[int] = ()) -> Candidate:
     rounds = find_rounds(reduced(RECIPES[recipe.parent]) if recipe.parent else recipe, task)
     model = (fit_variation if recipe.parent else fit_first)(recipe, task, rounds)
     return as_candidate(name, recipe.family, model, task.effort, None)
+
+
+def sees_all_columns(name: str, task: Task) -> bool:
+    """Whether this single model could let any column stand in for another."""
+    recipe = recipe_named(name, task)
+    return not (recipe.without or recipe.is_of_changes)
 
 
 def fits_in_a_thread(name: str, task: Task) -> bool:

@@ -19,6 +19,13 @@ BLOCKS, BLOCKS_SKIPPED = 60, 8
 FEWEST_SEASONAL_ROWS = 40
 
 
+def suits(recipe: Recipe, task: Task) -> bool:
+    """Whether the task has the columns that set the recipe apart."""
+    if recipe.is_seasonal:
+        return _seasonal_column(task) is not None
+    return bool(task.past_levels) or not recipe.is_of_changes
+
+
 def fit_first(recipe: Recipe, task: Task, rounds: int) -> Model:
     return _fit(recipe, task, np.arange(len(task.y)), rounds)
 
@@ -39,7 +46,7 @@ def fit_variation(recipe: Recipe, task: Task, rounds: int) -> Model:
     return _fit(recipe, task, rows, rounds)
 
 
-def seasonal_column(task: Task) -> int | None:
+def _seasonal_column(task: Task) -> int | None:
     """The seasonal change that forecasts the tail best, of those that enough earlier rows have."""
     (head, _), (X, y) = task.head, task.tail
     errors = {
@@ -53,7 +60,9 @@ def seasonal_column(task: Task) -> int | None:
 def _fit(recipe: Recipe, task: Task, rows: np.ndarray, rounds: int | None) -> Model:
     if task.is_classes:
         return fit_classifier(recipe, task, rows, rounds)
-    column = seasonal_column(task) if recipe.is_seasonal else None
+    if recipe.is_of_changes:
+        recipe = replace(recipe, without=(*recipe.without, *task.past_levels))
+    column = _seasonal_column(task) if recipe.is_seasonal else None
     if column is None or column in recipe.without:
         return fit_regressor(recipe, task, rows, rounds)
     columns = np.arange(task.X.shape[1])

@@ -28,6 +28,8 @@ class Recipe:
     """The share of the training rows over which, looking back, a row's weight halves."""
     is_seasonal: bool = False
     """Whether it starts from the same change a season earlier, which trees could not extend."""
+    is_of_changes: bool = False
+    """Whether it ignores past levels, so that it cannot expect a growing series to fall back."""
     parent: str | None = None
     """The recipe that it is a variation of. It then skips some blocks of rows."""
     without: tuple[int, ...] = ()
@@ -75,6 +77,12 @@ RECIPES = {
             "LightGBM",
             {"num_leaves": 16, "extra_trees": True, "learning_rate": 0.15},
             loss="huber",
+        ),
+        Recipe(
+            "lightgbm_changes",
+            "LightGBM",
+            {"num_leaves": 16, "feature_fraction": 0.7},
+            is_of_changes=True,
         ),
         Recipe("random_forest", "RandomForest", {"max_features": 0.3}),
         Recipe("linear_recent", shrinkage=0.02, half_life=0.12),

@@ -12,12 +12,7 @@ from rashomon_lab.ingest.sampling import spread_sample
 from rashomon_lab.training.engines.candidate import Failure, Task, attempt
 from rashomon_lab.training.engines.quick.blends import PARTS, add_blends
 from rashomon_lab.training.engines.quick.field import Entry, Field
-from rashomon_lab.training.engines.quick.fitting import (
-    find_rounds,
-    fit_first,
-    fit_variation,
-    seasonal_column,
-)
+from rashomon_lab.training.engines.quick.fitting import find_rounds, fit_first, fit_variation, suits
 from rashomon_lab.training.engines.quick.model import Model
 from rashomon_lab.training.engines.quick.recipes import (
     CHANGES,
@@ -64,8 +59,7 @@ class Search:
             self.rounds[recipe.name] = find_rounds(recipe, self.task)
             return fit_first(recipe, self.task, self.rounds[recipe.name])
 
-        has_season = seasonal_column(self.task) is not None
-        recipes = [each for each in RECIPES.values() if has_season or not each.is_seasonal]
+        recipes = [each for each in RECIPES.values() if suits(each, self.task)]
         outcomes = self._fit_all(recipes[:count], fit)
         # Linear models come first. They are the same under every seed, and so count once, where a
         # near copy that took their place would count once for each seed.
