@@ -12,6 +12,8 @@ with zones as (
     from {{ ref('int_effect_rows') }}
     inner join {{ ref('int_effect_subjects') }} using (subject_id)
     where split_id in (select split_id from {{ explanations }})
+    -- In the order of the SHAP values, which then find their rows in the processor's cache.
+    order by split_id, row_id
 ),
 
 chosen as (

@@ -63,9 +63,10 @@ with by_row as (
             {% endif %}
         {% endcall %}
     from {{ predictions }}
-    inner join {{ rows }} using (split_id, period, row_id)
-    where not is_class
+    -- An outer join keeps its order, where the planner would list every row of every forecast first.
+    left join {{ rows }} using (split_id, period, row_id)
     group by all
+    having not bool_or(is_class)
 ),
 
 -- A row's placement is the share of the other class that it is rightly ranked against. Ties count half.

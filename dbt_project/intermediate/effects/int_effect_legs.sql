@@ -11,6 +11,10 @@ cells as (
     {{ effect_cells('best') }}
 ),
 
+errors as materialized (
+    select explanation_id, row_id, error from {{ ref('int_test_errors') }}
+),
+
 blocks as (
     select
         search_id, subject_id, split_id, segment_id, zone, block,
@@ -18,8 +22,8 @@ blocks as (
         fsum(weight * value) as value_sum,
         fsum(weight * error) as error_sum
     from cells
-    left join best using (explanation_id, split_id)
-    left join {{ ref('int_test_errors') }} using (explanation_id, split_id, row_id)
+    left join (select explanation_id, search_id from best) using (explanation_id)
+    left join errors using (explanation_id, row_id)
     group by all
 ),
 

@@ -1,19 +1,22 @@
 -- The work grows with the square of the number of features, so it takes evenly spread rows.
-with numbered as not materialized (
+with explained as (
+    select distinct study, window_id, row_id from {{ ref('stg_feature_values') }}
+),
+
+spread as (
     select
-        study,
-        feature_id,
-        value,
-        row_number() over (same_feature order by window_id, row_id) - 1 as position,
-        count(*) over same_feature as n_explained
-    from {{ ref('stg_feature_values') }}
-    window same_feature as (partition by study, feature_id)
+        *,
+        row_number() over (partition by study order by window_id, row_id) - 1 as position,
+        count(*) over (partition by study) as n_explained
+    from explained
+    qualify position * {{ var('correlation_rows') }} % n_explained < {{ var('correlation_rows') }}
 ),
 
 -- Text counts by the numbers that the models saw, which are the same for two copies of a column.
-chosen as not materialized (
-    select * from numbered
-    where position * {{ var('correlation_rows') }} % n_explained < {{ var('correlation_rows') }}
+chosen as materialized (
+    select study, position, feature_id, value
+    from {{ ref('stg_feature_values') }}
+    inner join spread using (study, window_id, row_id)
 ),
 
 correlations as (

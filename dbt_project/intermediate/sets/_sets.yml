@@ -15,3 +15,5 @@ models:
     description: One row per set_id and window, with the count of its distinct members.
   - name: int_headlines
     description: One row per study, with the ε that is shown first.
+  - name: int_reason_samples
+    description: One row per member and sampled row of a set at its headline ε, whose reasons are counted.

@@ -1,22 +1,16 @@
--- Judging every row under every ε would take longer than all other marts together.
-with explained as (
-    select distinct set_id, window_id, row_id
-    from {{ ref('int_members') }}
-    inner join {{ ref('int_headlines') }} using (study, eps)
-    inner join {{ ref('stg_shap_values') }} using (explanation_id)
-    inner join {{ ref('int_blocks') }} using (study, window_id, row_id)
-    where is_best and feature_id = 0 and not is_extra
+with sampled as (
+    select distinct * exclude (explanation_id) from {{ ref('int_reason_samples') }}
 ),
 
-sampled as (
-    select * from explained
-    qualify
-        row_number() over (partition by set_id, window_id order by md5(cast(row_id as varchar)))
-        <= {{ var('reason_rows') }}
+-- One number sorts faster than the four columns that it stands for.
+voted as (
+    select *
+    from ({{ row_votes(ref('int_reason_samples'), 'sample_id', sample=true) }})
+    inner join sampled using (sample_id)
 ),
 
 reasons as (
-    {{ row_reasons('sampled') }}
+    {{ row_reasons('voted') }}
 )
 
 select

@@ -1,19 +1,35 @@
 {{ config(materialized="replaced_view") }}
 
-with reasons as (
-    {{ row_reasons() }}
+{% set parts = 8 %}
+
+with members as not materialized (
+    select study, set_id, window_id, explanation_id, model_id, hash(set_id, window_id) % {{ parts }} as part
+    from {{ ref('int_members') }}
+    where is_distinct and is_sound and has_rows
+),
+
+-- In parts, since a window function over several hundred million values needs gigabytes despite spilling.
+voted as not materialized (
+    {% for part in range(parts) %}
+        ({{ row_votes('(from members where part = %d)' % part, 'study, set_id, window_id, row_id') }})
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+reasons as (
+    {{ row_reasons('voted') }}
 ),
 
 forecasts as (
-    select
+    select distinct
         study, set_id, window_id, row_id,
-        median(prediction) as prediction,
-        min(prediction) as least_prediction,
-        max(prediction) as most_prediction
-    from {{ ref('int_members') }}
+        median(prediction) over same_row as prediction,
+        min(prediction) over same_row as least_prediction,
+        max(prediction) over same_row as most_prediction
+    from members
     inner join {{ ref('stg_predictions') }} using (model_id)
-    where is_distinct and is_sound and has_rows and period = 'test'
-    group by all
+    where period = 'test'
+    window same_row as (partition by study, set_id, window_id, row_id)
 )
 
 select
