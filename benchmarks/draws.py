@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.measure import print_table
 from rashomon_lab import terminal
 from rashomon_lab.output import Output
 from rashomon_lab.settings import Settings, parse
@@ -40,11 +41,11 @@ def by_study(out: Output, sql: str) -> dict[str, pd.DataFrame]:
 
 def show(counts: pd.DataFrame) -> None:
     """`counts` has a row for each draw."""
-    print("| kind | draws | " + " | ".join(counts.columns) + " |")
-    print("|---" * (len(counts.columns) + 2) + "|")
-    for kind, rows in counts.groupby(lambda name: name.split("-")[0], sort=False):
-        sums = [int(rows[each].sum()) if rows[each].notna().any() else "n/a" for each in rows]
-        print(f"| {kind} | {len(rows)} | " + " | ".join(map(str, sums)) + " |")
+    table = [
+        [kind, len(rows), *(int(each.sum()) if each.count() else "n/a" for _, each in rows.items())]
+        for kind, rows in counts.groupby(lambda name: name.split("-")[0], sort=False)
+    ]
+    print_table("Counts of draws", ["kind", "draws", *counts.columns], table)
 
 
 def main(

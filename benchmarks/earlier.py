@@ -18,7 +18,7 @@ from rashomon_lab.ingest.datasets.demo import demo_settings
 
 FIRST_RELEASE = "0897308"
 ROOT = Path(__file__).parents[1]
-REPEATS = 5
+REPEATS, LONG_REPEATS = 5, 3
 # Today's benchmark, on whichever package is on the path.
 REFRESH = f"""
 import sys, benchmarks
@@ -75,7 +75,8 @@ def refreshes(checkouts: list[Path]) -> Iterator[list[str]]:
             python(checkout, "-c", REFRESH, "fill", path, 100_000_000)
             return python(checkout, "-c", REFRESH, "measure", path)
 
-    seconds, peaks = zip(*map(refresh, checkouts), strict=True)
+    runs = [list(map(refresh, checkouts)) for _ in range(LONG_REPEATS)]
+    seconds, peaks = np.median(runs, axis=0).T
     yield compared("`refresh` of 100 million SHAP rows, s", *seconds)
     yield compared("its peak memory, GB", *peaks)
 

@@ -9,8 +9,8 @@ from mlforecast.target_transforms import Differences
 from statsforecast.ets import forward_ets, pegelsfcast_C
 from statsforecast.models import AutoETS
 
-from rashomon_lab.ingest.design.build import Design
 from rashomon_lab.ingest.design.calendar import calendar_features, calendar_values
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.features import same_season
 from rashomon_lab.ingest.design.splits import Split
 

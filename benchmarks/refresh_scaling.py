@@ -16,8 +16,6 @@ from rashomon_lab.warehouse.database import reading, writing
 from rashomon_lab.warehouse.dbt import refresh
 
 FITS, MODELS, FEATURES = 300, 12, 20
-PARTS = {"row_reasons": "where study = 'study 0'"}
-"""The whole of this one sorts every SHAP value four times for each ε."""
 
 # Studies of the default shape: 3 seeds by 3 windows; 8 lags, 4 calendar features and 8 covariates.
 FILL = """
@@ -99,15 +97,10 @@ def read_whole(path: Path, view: str) -> list[str]:
     with reading(path) as connection:
         connection.execute("set memory_limit = '1500MB'")
         [(count, *_)] = connection.execute(
-            f"select count(*), bit_xor(hash(columns(*))) from marts.{view} {PARTS.get(view, '')}"
+            f"select count(*), bit_xor(hash(columns(*))) from marts.{view}"
         ).fetchall()
     seconds = time.perf_counter() - started
-    return [
-        f"`{view}`" + ", one study" * (view in PARTS),
-        f"{count:,}",
-        f"{seconds:.1f}",
-        f"{peak_gigabytes():.2f}",
-    ]
+    return [f"`{view}`", f"{count:,}", f"{seconds:.1f}", f"{peak_gigabytes():.2f}"]
 
 
 def views(path: Path) -> Iterator[list[str]]:

@@ -18,7 +18,8 @@ from benchmarks.earlier import ROOT, first_release
 from benchmarks.forecasters import auto_ets, mlforecast
 from benchmarks.measure import DATA, RASHOMON, cost_of, print_table
 from rashomon_lab.ingest.clean.panel import read_panel
-from rashomon_lab.ingest.design.build import Design, build_design
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.splits import Split
 from rashomon_lab.settings import option
 from rashomon_lab.study.sources import resolve
@@ -51,12 +52,14 @@ ELEVEN: dict[str, dict[str, Any]] = {
     },
     "etth2": BY_NAME,
 }
+TWO_MORE: dict[str, dict[str, Any]] = {"wild/spain_fuel_wide.csv": {"wide": True}, "etth1": BY_NAME}
 HELD_OUT: dict[str, dict[str, Any]] = {
     "wild/AirQualityUCI.csv": {"time": "Date,Time", "target": "CO(GT)", "missing": "-200"},
-    "wild/spain_fuel_wide.csv": {"wide": True},
-    "etth1": BY_NAME,
+    "wild/pjm_AEP_hourly.csv": {},
+    "benchmarks/ecl_6clients_full.csv": {"wide": True, "largest": 1},
 }
 """No choice in the search was made with a look at these."""
+GROUPS = {"The eleven": ELEVEN, "Two more": TWO_MORE, "Held out": HELD_OUT}
 PEERS: dict[str, Callable[[Design, Split], np.ndarray]] = {
     "mlforecast, differences": partial(mlforecast, on_differences=True),
     "mlforecast, levels": partial(mlforecast, on_differences=False),
@@ -130,7 +133,7 @@ def main() -> None:
     columns = ["data", "form", "`quick`", *PEERS, "verdict", "members", "seconds", "time ratio"]
     means: dict[str, list[list[float]]] = {}
     with first_release() as earlier:
-        for title, sets in (("The eleven", ELEVEN), ("Held out", HELD_OUT)):
+        for title, sets in GROUPS.items():
             if chosen := {
                 k: v for k, v in sets.items() if any(n in k for n in given.names or [""])
             }:

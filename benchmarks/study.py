@@ -23,10 +23,10 @@ def run(data: Path, *options: Any) -> tuple[Cost, float]:
 
 def usual() -> list[str]:
     data = data_file("ETTh1.csv")
-    ours = run(data, "--target", "HUFL", "--seeds", 1)[0].seconds
+    ours = run(data, "--target", "HUFL", "--seeds", 1, "--windows", 2)[0].seconds
     theirs = cost_of(sys.executable, "-m", "benchmarks.usual_way", data, "HUFL").seconds
     return [
-        "`quick` on ETTh1, one seed",
+        "`quick` on ETTh1, two fits",
         f"{ours:.1f} s",
         f"{theirs:.1f} s with shap and pandas",
         f"{theirs / ours:.1f}× faster",
@@ -52,8 +52,8 @@ def memory() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "million.parquet")
         hourly_panel(series=100, steps=10_000).to_parquet(path)
-        cost, fitting = run(path, "--target", "y", "--id", "series", "--seeds", 1, "--windows", 2)
-    name, peak = "`quick` on 1 million rows, two fits", f"{cost.gigabytes:.2f} GB at most"
+        cost, fitting = run(path, "--target", "y", "--id", "series", "--seeds", 1, "--windows", 1)
+    name, peak = "`quick` on 1 million rows, one fit", f"{cost.gigabytes:.2f} GB at most"
     return [name, f"{cost.seconds:.1f} s", f"{fitting:.1f} s of it fitting", peak]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, mean_absolute_error
 
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.output import Output
 from rashomon_lab.study import sources, stages
 from rashomon_lab.warehouse.dbt import refresh

@@ -69,7 +69,7 @@ def summarise(fits: dict[tuple[int, int], tuple[pd.Series, pd.DataFrame]]) -> No
 
 
 def main(file: str, target: str) -> None:
-    settings = Settings(target=target, seeds=1)
+    settings = Settings(target=target, seeds=1, windows=2)
     design = build_design(read_panel(Path(file), settings), settings)
     fits = {}
     # shap holds the interpreter's lock, so it gets processes, and with them the same cores.

@@ -11,10 +11,11 @@ PROJECT = Path(__file__).resolve().parent
 
 @cache
 def metric_macros() -> Any:
-    """The macros of `macros/metrics.sql`, as functions that give SQL."""
+    """The macros of `macros/metrics.sql` and `macros/losses.sql`, as functions that give SQL."""
     import jinja2
 
-    return jinja2.Template((PROJECT / "macros" / "metrics.sql").read_text("utf-8")).module
+    files = (PROJECT / "macros" / name for name in ("metrics.sql", "losses.sql"))
+    return jinja2.Template("".join(file.read_text("utf-8") for file in files)).module
 
 
 @cache

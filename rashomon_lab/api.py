@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rashomon_lab.ingest.read.files import Frame
+    from rashomon_lab.reports.answers import Answer, Names
     from rashomon_lab.reports.charts import Charts
-    from rashomon_lab.reports.checks import Answer, Names
     from rashomon_lab.reports.reasons import Why
 
 Pathish = str | PathLike[str]
@@ -74,7 +74,8 @@ class Lab:
         `interacts`, `steady` and those that are `signed`, and `where` names a segment. It also
         takes the keywords of `verdict`.
         """
-        from rashomon_lab.reports.checks import Answer, check_claims, split_request
+        from rashomon_lab.reports.answers import Answer, split_request
+        from rashomon_lab.reports.checks import check_claims
         from rashomon_lab.reports.signed import check_signed
 
         given = {"study": self.study, "top": top, "ordered": ordered, "groups": groups} | claims

@@ -1,7 +1,7 @@
 """A study's settings: the same names on the command line, in a study file and in Python."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_origin
@@ -110,6 +110,19 @@ def parse(kind: type[M], given: Mapping[str, Any]) -> M:
 
 def option(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def opposite_option(name: str) -> str:
+    """The option that turns a setting off."""
+    return "--monthfirst" if name == "dayfirst" else option(f"no_{name}")
+
+
+def as_arguments(name: str, value: Any) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield option(name) if value else opposite_option(name)
+    elif value is not None:
+        for each in value if isinstance(value, list) else [value]:
+            yield from (option(name), str(each))
 
 
 def read_study_file(path: Path) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Whether a slide's claims hold. SQL decides; this only looks the answers up."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from duckdb import DuckDBPyConnection
 
+from rashomon_lab.reports.answers import Answer, Claim, Request, listed, split_request
 from rashomon_lab.reports.wording import joined, percent, say
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.query import connect, records
@@ -14,83 +15,10 @@ from rashomon_lab.warehouse.scopes import Scope, rank_claims
 from rashomon_lab.warehouse.sets import SetKey, only, require, stored_sets
 from rashomon_lab.warehouse.vocabulary import Vocabulary, spelt
 
-Names: TypeAlias = str | Sequence[str]
 Finding: TypeAlias = tuple[float | None, str | None, str]
 """A claim's support, its objection and its message."""
 
 UNJUDGED = ("no_skill", "insufficient_evidence")
-
-
-@dataclass(frozen=True)
-class Claim:
-    kind: str
-    subject: str
-    segment: str
-    engine: str
-    method: str
-    eps: float
-    holds: bool
-    support: float | None
-    objection: str | None
-    message: str
-    name: str | None = None
-    """The one that it was signed under."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    claims: list[Claim]
-    """Each claim, under each engine."""
-
-    @property
-    def holds(self) -> bool:
-        return all(claim.holds for claim in self.claims)
-
-    @property
-    def message(self) -> str:
-        lines = (f"{c.engine}, {c.method}, ε = {c.eps:g}: {c.message}" for c in self.claims)
-        return "\n".join([say("check_holds" if self.holds else "check_fails"), *lines])
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def as_dict(self) -> dict[str, Any]:
-        return {"holds": self.holds, "claims": [asdict(claim) for claim in self.claims]}
-
-
-@dataclass(frozen=True)
-class Request:
-    """The claims of one call, as the user spelt them."""
-
-    top: Names = ()
-    ordered: bool = False
-    groups: bool = False
-    among: Names = ()
-    raises: Names = ()
-    lowers: Names = ()
-    needs: Names = ()
-    interacts: Names | Sequence[Names] = ()
-    where: str | Mapping[str, Any] | None = None
-    steady: bool = False
-
-    def __post_init__(self) -> None:
-        if not self.top and (self.among or self.ordered):
-            raise RequestError(
-                "--among and --ordered go with --top. Name one or more features there."
-            )
-        if self.where and (self.needs or self.steady):
-            raise RequestError("--needs and --steady are about whole models, and take no --where.")
-
-    def __bool__(self) -> bool:
-        return any((self.top, self.raises, self.lowers, self.needs, self.interacts, self.steady))
-
-    @property
-    def pairs(self) -> list[list[str]]:
-        given = _listed(self.interacts)
-        pairs = [given] if given and isinstance(given[0], str) else [_listed(p) for p in given]
-        if any(len(pair) != 2 for pair in pairs):
-            raise RequestError("--interacts takes two features, as in --interacts price,promo.")
-        return pairs
 
 
 def answer(connection: DuckDBPyConnection, request: Request, **view: Any) -> Answer:
@@ -104,12 +32,6 @@ def answer(connection: DuckDBPyConnection, request: Request, **view: Any) -> Ans
     segment = words.segment(request.where)
     checks = [_Check(connection, key, words, segment, request.groups) for key in keys]
     return Answer([claim for check in checks for claim in check.answer(request)])
-
-
-def split_request(given: Mapping[str, Any]) -> tuple[Request, dict[str, Any]]:
-    """The claims among some keywords, and the view."""
-    claims = {name: value for name, value in given.items() if name not in SetKey._fields}
-    return Request(**claims), {name: given[name] for name in given.keys() - claims.keys()}
 
 
 def check_claims(path: Path, **given: Any) -> Answer:
@@ -129,11 +51,11 @@ class _Check:
     groups: bool
 
     def answer(self, request: Request) -> Iterator[Claim]:
-        if top := _listed(request.top):
-            yield self._top(top, _listed(request.among), request.ordered)
+        if top := listed(request.top):
+            yield self._top(top, listed(request.among), request.ordered)
         for kind, names in (("raises", request.raises), ("lowers", request.lowers)):
-            yield from (self._direction(kind, name) for name in _listed(names))
-        yield from map(self._needs, _listed(request.needs))
+            yield from (self._direction(kind, name) for name in listed(names))
+        yield from map(self._needs, listed(request.needs))
         yield from map(self._interacts, request.pairs)
         if request.steady:
             yield self._steady()
@@ -309,7 +231,3 @@ class _Check:
 
 def _finding(row: dict[str, Any]) -> Finding:
     return row["support"], row["objection"], row["message"]
-
-
-def _listed(names: Any) -> list[Any]:
-    return [names] if isinstance(names, str) else list(names or ())

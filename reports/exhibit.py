@@ -96,10 +96,9 @@ class Rows:
 def leading_features(count: int) -> str:
     """A query for the first features of each view, with their `position` and `name` in words."""
     return f"""
-    select {VIEW}, feature, description as name,
+    select {VIEW}, feature, name,
         row_number() over (partition by {VIEW} order by rank, feature) as position
-    from marts.feature_stability
-    inner join (select study, feature, description from marts.features) using (study, feature)
+    from marts.feature_stability {named()}
     qualify position <= {count}
     """
 

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,8 @@ class Recipe:
     seeds: int
     out: str | None
     """The output folder's name, if it is not the default."""
+    spell: Callable[[str, Any], Iterator[str]]
+    """Gives a setting as words of the command line."""
     caveats: tuple[str, ...] = ()
     """What the settings cannot repeat. No command is offered for a study that has any."""
 
@@ -28,16 +30,5 @@ class Recipe:
 
     def command(self, **changes: Any) -> str | None:
         settings = {**self.settings, **changes, "out": self.out}
-        words = (word for name, value in settings.items() for word in _arguments(name, value))
+        words = (word for name, value in settings.items() for word in self.spell(name, value))
         return None if self.caveats else shlex.join(["rashomon", "run", self.data, *words])
-
-
-def _arguments(name: str, value: Any) -> Iterator[str]:
-    flag = name.replace("_", "-")
-    if value is False:
-        yield "--monthfirst" if name == "dayfirst" else f"--no-{flag}"
-    elif value is True:
-        yield f"--{flag}"
-    elif value is not None:
-        for each in value if isinstance(value, list) else [value]:
-            yield from (f"--{flag}", str(each))

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rashomon_lab.reports.checks import Answer, Claim, answer, split_request
+from rashomon_lab.reports.answers import Answer, Claim, split_request
+from rashomon_lab.reports.checks import answer
 from rashomon_lab.reports.wording import joined, say
 from rashomon_lab.warehouse.errors import RequestError
 from rashomon_lab.warehouse.query import connect, records

@@ -23,7 +23,7 @@ CAPTION_LINE = 100
 
 # The first row is the view that the page opens on: the newest study, at its headline ε.
 VIEWS = f"""
-select v.*, v.eps = headline_eps as is_headline, source, metric, data_hash, studies.target,
+select v.*, v.eps = headline_eps as is_headline, source, metric, data_hash,
     coalesce(target_units, studies.units, 'the prediction') as units,
     grouped.verdict as group_verdict, grouped.reason as group_reason, period,
     within.mean_spearman as within_fit, across.mean_spearman as across_windows

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from rashomon_lab import InputError
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.output import Output
 from rashomon_lab.settings import Settings, parse
 from rashomon_lab.study import identity, stages

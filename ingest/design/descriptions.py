@@ -68,7 +68,7 @@ def _in_words(feature: Feature, panel: Panel, options: DesignOptions) -> str:
         return CALENDAR_WORDS.get(what, "the " + what.replace("_of_", " of the ").replace("_", " "))
     if feature.kind == "target_lag":
         what = "change in " * options.difference + panel.target_name
-    elif not feature.back or feature.reading == "latest":
+    elif not feature.is_lagged:
         return what
     back, length = (_duration(n, panel.interval) for n in (feature.back, feature.length))
     match feature.reading:

@@ -39,11 +39,14 @@ class Feature:
     """Whether its text levels are just numbered, since their effect on the label would be nil."""
 
     @property
+    def is_lagged(self) -> bool:
+        """Unlike a known or a static covariate."""
+        return self.back > 0 and self.reading != "latest"
+
+    @property
     def is_past_level(self) -> bool:
-        """The target's latest reading, or a lagged covariate that is not static."""
-        if self.kind == "covariate":
-            return self.back > 0 and self.reading != "latest"
-        return self.reading == "latest"
+        """The target's latest reading, or a lagged covariate."""
+        return self.is_lagged if self.kind == "covariate" else self.reading == "latest"
 
 
 def plan_features(

@@ -25,16 +25,12 @@ def design_notes(
         )
     ]
     covariates = [each for each in planned if each.kind == "covariate"]
-    if lagged := [each.variable for each in covariates if _is_lagged(each)]:
+    if lagged := [each.variable for each in covariates if each.is_lagged]:
         notes.append(
             "Lagged, since --known does not name them as known in advance: "
             f"{names.listing(list(dict.fromkeys(lagged)), 12)}."
         )
     return [*notes, *_left_out(values.panel, splits), *_give_aways(covariates, values, first.train)]
-
-
-def _is_lagged(feature: Feature) -> bool:
-    return feature.back > 0 and feature.reading != "latest"
 
 
 def _left_out(panel: Panel, splits: list[Split]) -> list[str]:
@@ -54,7 +50,7 @@ def _give_aways(covariates: list[Feature], values: FeatureValues, train: np.ndar
     columns = {each.name: values.of(each)[train] for each in covariates if not values.is_text(each)}
     found = screening.giving_away(columns, panel.target[train])
     # A smooth series follows from its own past, and so from the past of anything like it.
-    is_lagged = all(_is_lagged(each) for each in covariates if each.name in found)
+    is_lagged = all(each.is_lagged for each in covariates if each.name in found)
     past = values.timeline.lagged(panel.target, values.options.span)[train]
     if not found or (is_lagged and screening.giving_away({"past": past}, panel.target[train])):
         return []

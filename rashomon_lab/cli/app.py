@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.options import DataOptions
-from rashomon_lab.settings import option
+from rashomon_lab.settings import opposite_option, option
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -79,7 +79,7 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     if get_origin(field.annotation) is tuple:
         kind, default, metavar = list[str], ",".join(map(str, default)), "TEXT"
     elif bool in kinds:
-        opposite = "--monthfirst" if name == "dayfirst" else f"--no-{flag[2:]}"
+        opposite = opposite_option(name)
         kind, flag, default = bool, flag if default is False else f"{flag}/{opposite}", None
     text += f" [default: {default}]" if default not in (None, "") else ""
     declared = typer.Option(flag, help=text, metavar=None if kind is bool else metavar)

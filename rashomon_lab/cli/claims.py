@@ -13,7 +13,7 @@ from rashomon_lab.cli.app import Engine, Eps, Method, Out, Study, app, with_para
 from rashomon_lab.output import DEFAULT_OUT
 
 if TYPE_CHECKING:
-    from rashomon_lab.reports.checks import Answer
+    from rashomon_lab.reports.answers import Answer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from rashomon_lab import terminal
 from rashomon_lab.ingest import names
 from rashomon_lab.ingest.clean.panel import Panel
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.splits import row_hashes
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.output import Output

@@ -11,7 +11,7 @@ import loky
 from rich import progress as bars
 
 from rashomon_lab import terminal
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.output import Output, log
 from rashomon_lab.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.options import DesignOptions
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.settings import Settings, option
@@ -48,7 +48,7 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
         "models": {name: fingerprint(m) or UNSURE + uuid4().hex for name, m in models.items()},
         "form": design.form,
         "features": settings.features or "full",
-        "trained_for": settings.metric or usual_metric(design),
+        "trained_for": settings.metric or usual_metric(design.task),
         "task": design.task,
         "positive": design.panel.positive,
         "revision": REVISION,
@@ -63,8 +63,8 @@ def new_plan(settings: Settings, engine: str, design: Design, models: Mapping[st
     return Plan(study, engine, canonical, settings.seeds, windows, design.data_hash, cutoffs)
 
 
-def usual_metric(design: Design) -> str:
-    return "log_loss" if design.task == "classification" else "mae"
+def usual_metric(task: str) -> str:
+    return "log_loss" if task == "classification" else "mae"
 
 
 def is_first_revision(plan: Plan) -> bool:

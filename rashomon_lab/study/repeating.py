@@ -6,12 +6,13 @@ from typing import Any
 from rashomon_lab.ingest.datasets.benchmarks import NAMES
 from rashomon_lab.output import DEFAULT_OUT, Output
 from rashomon_lab.reports.recipe import Recipe, Recipes
-from rashomon_lab.settings import Settings
+from rashomon_lab.settings import Settings, as_arguments
 from rashomon_lab.study import identity
+from rashomon_lab.warehouse.load import DEFAULT_EPS
 from rashomon_lab.warehouse.query import connect, records
 
 SEARCHES = """
-select study, engine, data_name, metric, eps, studies.settings as shared,
+select study, engine, data_name, task, metric, eps, studies.settings as shared,
     arg_max(fits.settings, finished_at) as own, max(seed) + 1 as seeds,
     count(distinct window_id) as windows
 from marts.fits inner join marts.studies using (study)
@@ -20,7 +21,6 @@ where source = 'trained' group by all
 USUAL = Settings().model_dump(mode="json") | {"engine": ["quick"]}
 SET_BY_NAME = ("horizon", "windows", "align")
 """A benchmark has its own defaults for these."""
-USUAL_EPS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 
 def recipes(out: Output) -> Recipes:
@@ -36,8 +36,10 @@ def _recipe(search: dict[str, Any], out: str | None) -> Recipe:
     if "revision" not in own:
         stored |= {k: v for k, v in identity.FIRST_DEFAULTS.items() if stored.get(k) is None}
     stored["engine"] = [] if search["engine"] == "own" else [search["engine"]]
-    stored["metric"] = None if search["metric"] in ("mae", "log_loss") else search["metric"]
-    stored["eps"] = [] if search["eps"] == USUAL_EPS else search["eps"]
+    stored["metric"] = search["metric"]
+    if search["metric"] == identity.usual_metric(search["task"]):
+        del stored["metric"]
+    stored["eps"] = [] if tuple(search["eps"]) == DEFAULT_EPS else search["eps"]
     kept = SET_BY_NAME if search["data_name"] in NAMES else ()
     settings = {
         name: stored[name]
@@ -56,5 +58,6 @@ def _recipe(search: dict[str, Any], out: str | None) -> Recipe:
         {"study": search["study"]} | settings,
         search["seeds"],
         out,
+        as_arguments,
         tuple(text for text, applies in caveats.items() if applies),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rashomon_lab.ingest.design.build import Design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.output import Output
 from rashomon_lab.study import checkpoints, identity

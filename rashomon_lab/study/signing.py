@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rashomon_lab.output import Output
-from rashomon_lab.reports.checks import Answer, split_request
+from rashomon_lab.reports.answers import Answer, split_request
 from rashomon_lab.reports.signed import judge, judge_again, judged_windows
 from rashomon_lab.warehouse import signatures
 from rashomon_lab.warehouse.errors import RequestError

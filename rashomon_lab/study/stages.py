@@ -13,7 +13,8 @@ import pandas as pd
 from rashomon_lab import terminal
 from rashomon_lab.dbt_project.definitions import metric_macros, metrics
 from rashomon_lab.ingest.clean.panel import read_panel
-from rashomon_lab.ingest.design.build import Design, build_design
+from rashomon_lab.ingest.design.build import build_design
+from rashomon_lab.ingest.design.design import Design
 from rashomon_lab.ingest.design.window import Window
 from rashomon_lab.ingest.errors import InputError
 from rashomon_lab.ingest.read.files import Source
@@ -189,7 +190,7 @@ def _study_row(run: Prepared, is_new: bool) -> pd.DataFrame:
     chosen = settings.model_dump(mode="json", include={*identity.SHARED, "group"})
     study = {
         "source": "trained",
-        "metric": settings.metric or (identity.usual_metric(design) if is_new else None),
+        "metric": settings.metric or (identity.usual_metric(design.task) if is_new else None),
         "eps": list(settings.eps) or None,
         "data_name": run.data_name,
         "data_hash": design.data_hash,

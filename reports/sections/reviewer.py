@@ -19,8 +19,7 @@ SECTION = Section(
         Exhibit(
             "data",
             "Data",
-            "The hash changes if any value that was used does. rashomon inspect prints it, given "
-            "the study file below.",
+            "What the study was made from.",
             """from (
                 select study,
                     unnest(['Source', 'Data', 'Hash', 'Target', 'Units', 'Metric', 'Reading'])
@@ -29,6 +28,9 @@ SECTION = Section(
                         array_to_string(notes, ' ')]) as "Value"
                 from marts.studies
             ) where "Value" != ''""",
+            notes="""select study, 'The hash changes if any value that was used does. rashomon '
+                || 'inspect prints it, given the study file below.' as note
+            from marts.studies where source = 'trained'""",
         ),
         Exhibit(
             "windows",
@@ -47,7 +49,7 @@ SECTION = Section(
             "Fits and versions",
             "Another version of a library can give other models.",
             """select study, engine, 'Fits' as "What",
-                printf('%d seeds, %d windows, %d models', count(distinct seed),
+                printf('seeds: %d, windows: %d, models: %d', count(distinct seed),
                     count(distinct window_id), sum(n_models)::int) as "Value"
             from marts.fits group by all
             union all

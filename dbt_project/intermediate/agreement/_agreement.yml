@@ -11,3 +11,7 @@ models:
     description: One row per set_id and respect in which two members differ.
   - name: int_own_models
     description: One row per set_id, seed, window and model of the user's own.
+  - name: int_own_rivals
+    description: One row per own model and other sound member of its fit.
+  - name: int_own_agreement
+    description: One row per set_id, own model and window, with its agreement with the members and theirs.

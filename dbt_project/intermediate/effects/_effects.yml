@@ -17,3 +17,5 @@ models:
     description: One row per set_id, subject and segment, with its objection.
   - name: int_effect_points
     description: One row per set_id, subject and segment of a study of classes, with its effect on probability.
+  - name: int_effect_neighbours
+    description: One row per set_id, level and feature that is tied to another.

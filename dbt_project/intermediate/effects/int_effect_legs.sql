@@ -22,7 +22,7 @@ blocks as (
         fsum(weight * value) as value_sum,
         fsum(weight * error) as error_sum
     from cells
-    left join (select explanation_id, search_id from best) using (explanation_id)
+    left join best using (explanation_id, split_id)
     left join errors using (explanation_id, row_id)
     group by all
 ),

@@ -17,3 +17,5 @@ models:
     description: One row per explanation_id, level, feature_id and segment.
   - name: int_test_errors
     description: One row per test row of each fit's best explained model.
+  - name: int_twin_rows
+    description: One row per best explanation of a fit, with a list of evenly spread rows.

@@ -5,30 +5,20 @@ with blocks as (
 ),
 
 explanations as (
-    select
-        explanation_id,
-        study,
-        split_id
+    select explanation_id, study, split_id
     from {{ ref('stg_explanations') }}
     inner join {{ ref('int_models') }} using (model_id)
 ),
 
 features as (
-    select
-        explanation_id,
-        feature_id,
-        group_id,
-        group_size
+    select explanation_id, feature_id, group_id, group_size
     from explanations
     inner join {{ ref('stg_features') }} using (study)
 ),
 
 feature_sums as (
     select
-        explanation_id,
-        feature_id,
-        segment_id,
-        block,
+        explanation_id, feature_id, segment_id, block,
         fsum(abs(value)) as total,
         count(*) as n_rows,
         count(value) = count(*) as is_finite
@@ -41,9 +31,7 @@ feature_sums as (
 -- Features of a group can cancel, so they are added up in each row before the sign is dropped.
 group_rows as (
     select
-        explanation_id,
-        group_id,
-        row_id,
+        explanation_id, group_id, row_id,
         -- This repeats the condition below, and keeps the planner from summing before it joins.
         fsum(if(group_size > 1, value, 0)) as value
     from {{ ref('stg_shap_values') }}
@@ -76,8 +64,7 @@ sums as (
 
 imported_sizes as (
     select
-        explanation_id,
-        block,
+        explanation_id, block,
         count(*) as n_imported
     from {{ ref('int_imported_rows') }}
     inner join {{ ref('int_blocks') }} using (study, window_id, row_id)
@@ -86,9 +73,7 @@ imported_sizes as (
 
 sizes as (
     select
-        explanation_id,
-        segment_id,
-        block,
+        explanation_id, segment_id, block,
         coalesce(max(n_imported), max(n_rows)) as n_rows,
         bool_and(is_finite) as is_finite
     from feature_sums
@@ -98,12 +83,7 @@ sizes as (
 )
 
 select
-    explanation_id,
-    level,
-    feature_id,
-    segment_id,
-    block,
-    n_rows,
+    explanation_id, level, feature_id, segment_id, block, n_rows,
     case
         when is_finite and isfinite(coalesce(total, 0))
             then {{ significant('coalesce(total, 0) / n_rows', 13) }}

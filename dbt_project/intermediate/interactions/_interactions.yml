@@ -5,3 +5,5 @@ models:
     description: One row per explanation, pair of features and segment.
   - name: int_interaction_claims
     description: One row per set_id, pair of features and segment, with its objection.
+  - name: int_pair_scatter
+    description: One row per set_id, window, segment and pair, with its noise and what test errors say of it.

@@ -1,12 +1,7 @@
 {% set pair = 'segment_id, feature_id, other_feature_id' %}
 
-with members as (
-    select * from {{ ref('int_members') }}
-    where is_distinct
-),
-
 -- A member that has no such pair adds nothing to the sums, and counts against the claim.
-windows as (
+with windows as (
     select
         set_id, window_id, {{ pair }}, typical_error,
         count_if(strength > least_strength) / n_members as support,
@@ -15,45 +10,11 @@ windows as (
         fsum(strength - least_strength) / n_members as margin,
         min(rank) as min_rank,
         max(rank) as max_rank
-    from members
+    from {{ ref('int_members') }}
     inner join {{ ref('int_member_interactions') }} using (explanation_id)
     inner join {{ ref('int_set_windows') }} using (set_id, window_id)
+    where is_distinct
     group by set_id, window_id, {{ pair }}, typical_error, n_members
-),
-
-blocks as (
-    select
-        set_id, window_id, {{ pair }}, block,
-        fsum(n_rows) as n_rows,
-        fsum(absolute_sum) as absolute_sum,
-        fsum(square_sum) as square_sum,
-        fsum(error_sum) as error_sum
-    from members
-    inner join {{ ref('int_pair_blocks') }} using (explanation_id)
-    group by all
-),
-
--- Regressing the test errors on a pair's values shows by what part the models should have scaled them.
-terms as (
-    select
-        *,
-        sum(absolute_sum) over whole / sum(n_rows) over whole as mean,
-        sum(error_sum) over whole / nullif(sum(square_sum) over whole, 0) as slope,
-        (absolute_sum - mean * n_rows) / sum(n_rows) over whole as term,
-        (error_sum - slope * square_sum) / nullif(sum(square_sum) over whole, 0) as slope_term
-    from blocks
-    window whole as (partition by set_id, window_id, {{ pair }})
-),
-
-scatter as (
-    select
-        set_id, window_id, {{ pair }},
-        any_value(slope) as slope,
-        count(*) - 1 as degrees,
-        fsum(term * term) * count(*) / nullif(degrees, 0) as row_variance,
-        fsum(slope_term * slope_term) * count(*) / nullif(degrees, 0) as slope_variance
-    from terms
-    group by set_id, window_id, {{ pair }}
 ),
 
 widths as (
@@ -70,7 +31,7 @@ margins as (
         degrees as shift_degrees,
         n_pairs * n_segments as n_tried
     from windows
-    inner join scatter using (set_id, window_id, {{ pair }})
+    inner join {{ ref('int_pair_scatter') }} using (set_id, window_id, {{ pair }})
     inner join {{ ref('int_sets') }} using (set_id)
     inner join widths using (study)
     inner join {{ ref('int_segments') }} using (study, segment_id)

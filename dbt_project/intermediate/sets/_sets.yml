@@ -17,3 +17,5 @@ models:
     description: One row per study, with the ε that is shown first.
   - name: int_reason_samples
     description: One row per member and sampled row of a set at its headline ε, whose reasons are counted.
+  - name: int_headline_members
+    description: The distinct, sound members of each set at its study's headline ε.

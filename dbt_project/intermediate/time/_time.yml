@@ -9,3 +9,5 @@ models:
     description: One row per set_id, window and feature.
   - name: int_window_parts
     description: One row per set_id whose refits explained the same rows.
+  - name: int_share_variances
+    description: One row per headline set, window and feature, with the noise of its share.

@@ -2,10 +2,7 @@
 
 -- How far each feature's share moved from one window's members to the next, and their scatter.
 with members as (
-    select set_id, study, window_id, explanation_id, family
-    from {{ ref('int_sound_members') }}
-    semi join {{ ref('int_headlines') }} using (study, eps)
-    where is_distinct
+    select set_id, window_id, explanation_id, family from {{ ref('int_headline_members') }}
 ),
 
 candidates as (

@@ -7,3 +7,5 @@ models:
     description: One row per set_id, with the first obstacle to judging any claim, if there is one.
   - name: int_verdicts
     description: One row per set_id and level, with the verdict.
+  - name: int_window_gains
+    description: One row per study, engine, window and rival, with the best models' gain on it in each block.

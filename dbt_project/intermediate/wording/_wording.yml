@@ -17,3 +17,5 @@ models:
     description: What sentences and charts call each feature, group and variable. One row per study, level, name.
   - name: int_named_ranks
     description: int_rank_claims with each feature's name in words.
+  - name: int_tier_texts
+    description: One row per set_id and level, with the sentences about its tiers.

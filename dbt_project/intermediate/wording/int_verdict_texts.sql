@@ -3,25 +3,6 @@ with templates as (
     {{ sentences() }}
 ),
 
-tiers as (
-    select
-        *,
-        map { 'support': {{ percent('support') }} } as given,
-        map {
-            'level': level,
-            'subject': {{ in_words('names') }},
-            'extent': {{ say("if(support = 1, 'all_agree', 'most_agree')", 'given') }}
-        } as fields
-    from {{ ref('int_tier_codes') }}
-    cross join templates
-),
-
-tier_texts as (
-    select set_id, level, string_agg({{ say('code') }}, ' ' order by stretch) as tier_text
-    from tiers
-    group by all
-),
-
 orders as (
     select set_id, level, list(described order by position) as ranking
     from {{ ref('int_named_ranks') }}
@@ -96,4 +77,4 @@ select
     list_aggregate(map_values(advice_steps), 'string_agg', ' ') as advice,
     {{ say_all('unchecked_codes') }} as not_checked
 from phrased
-left join tier_texts using (set_id, level)
+left join {{ ref('int_tier_texts') }} using (set_id, level)

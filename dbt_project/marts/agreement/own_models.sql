@@ -3,55 +3,10 @@ with own as (
     select * from {{ ref('int_own_models') }}
 ),
 
-rivals as (
-    select
-        set_id, seed, window_id, own.model, own.id_a,
-        members.explanation_id as id_b
-    from own
-    inner join {{ ref('int_sound_members') }} as members using (set_id, seed, window_id)
-    where own.fingerprint is distinct from members.fingerprint
-),
-
-pairs as (
-    select distinct id_a, id_b from rivals
-    where id_a is not null
-),
-
-rankings as (
-    select explanation_id as id, level, feature_id, rank
-    from {{ ref('int_importances') }}
-    where level = 'feature' and id in (select unnest([id_a, id_b]) from pairs)
-),
-
-agreement as (
-    {{ rank_agreement('rankings', 'pairs') }}
-),
-
-with_members as (
-    select
-        set_id, model, window_id,
-        {{ ordered('avg', 'spearman') }} as mean_spearman,
-        count(spearman) as n_pairs
-    from rivals
-    inner join agreement using (id_a, id_b)
-    group by all
-),
-
-among_members as (
-    select
-        set_id, model, window_id,
-        {{ ordered('avg', 'spearman') }} as members_spearman
-    from rivals as a
-    inner join rivals as b using (set_id, seed, window_id, model)
-    inner join {{ ref('int_explanation_pairs') }} as known on a.id_b = known.id_a and b.id_b = known.id_b
-    where known.level = 'feature'
-    group by all
-),
-
 sides as (
     select set_id, model, window_id, true as is_own, id_a as id from own
     union all
-    select set_id, model, window_id, false as is_own, id_b as id from rivals
+    select set_id, model, window_id, false as is_own, id_b as id from {{ ref('int_own_rivals') }}
 ),
 
 mean_ranks as (
@@ -108,6 +63,5 @@ select
     set_id
 from windows
 inner join {{ ref('int_sets') }} using (set_id)
-left join with_members using (set_id, model, window_id)
-left join among_members using (set_id, model, window_id)
+left join {{ ref('int_own_agreement') }} using (set_id, model, window_id)
 left join tops using (set_id, model, window_id)
