@@ -12,17 +12,9 @@ with cells as {{ 'materialized' if sample else 'not materialized' }} (
     inner join {{ members }} using (explanation_id{{ ', row_id' if sample }})
 ),
 
--- As an aggregate, a median could not spill to disk.
-middles as (
-    select distinct {{ row }}, feature_id, median(value) over (partition by {{ row }}, feature_id) as middle
-    from cells
-),
-
-joint_ranks as (
-    select *, row_number() over (partition by {{ row }} order by abs(middle) desc, feature_id) as rank
-    from middles
-    {% if sample %}qualify rank <= {{ var('reason_depth') }} + 1{% endif %}
-),
+{# As an aggregate, a median could not spill to disk. #}
+{% set middle = 'median(value) over (partition by %s, feature_id) as middle' % row %}
+{% set rank = 'dense_rank() over (partition by %s order by abs(middle) desc, feature_id) as rank' % row %}
 
 own_ranks as (
     select
@@ -32,13 +24,27 @@ own_ranks as (
     from cells
 ),
 
+-- The join spares a sort, but a filter by a list of rows would reach only one of its sides.
+joint_ranks as (
+    {% if sample %}
+        select *
+        from own_ranks
+        inner join (
+            select *, {{ rank }}
+            from (select distinct {{ row }}, feature_id, {{ middle }} from cells)
+            qualify rank <= {{ var('reason_depth') }} + 1
+        ) using ({{ row }}, feature_id)
+    {% else %}
+        select *, {{ rank }} from (select *, {{ middle }} from own_ranks)
+    {% endif %}
+),
+
 votes as (
     select
         *,
         max(own_rank) over leaders = rank and count(*) over leaders = rank
         and bool_and(value * middle > 0) over leaders as agrees
-    from own_ranks
-    inner join joint_ranks using ({{ row }}, feature_id)
+    from joint_ranks
     window leaders as (partition by {{ row }}, explanation_id order by rank)
 )
 
